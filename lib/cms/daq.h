@@ -1,0 +1,57 @@
+/* CMS's raw data containers: FRD headers and the frame around each FED's fragment. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    FED_WORD_BYTES = 8,
+    FED_HEADER_MARKER = 0x5,
+    FED_TRAILER_MARKER = 0xA,
+    FED_MORE_WORDS = 1 << 3,  /* header or trailer: another such word follows */
+    FED_CRC_CHANGED = 1 << 2, /* trailer: the sender saw a wrong CRC */
+    FED_NUMBERS = 1 << 12,
+};
+
+static inline int fed_marker(uint64_t word) {
+    return (int)(word >> 60);
+}
+
+static inline int fed_header_source(uint64_t header) {
+    return (int)(header >> 8) & (FED_NUMBERS - 1);
+}
+
+static inline size_t fed_trailer_bytes(uint64_t trailer) {
+    return (size_t)(trailer >> 32 & 0xFFFFFF) * FED_WORD_BYTES;
+}
+
+static inline uint16_t fed_trailer_crc(uint64_t trailer) {
+    return (uint16_t)(trailer >> 16);
+}
+
+typedef struct {
+    char magic[8]; /* "RAW_0001" */
+    uint16_t header_bytes, events;
+    uint32_t lumi;
+    uint64_t file_bytes;
+} FrdFileHeader1;
+
+typedef struct {
+    char magic[8]; /* "RAW_0002" */
+    uint16_t header_bytes, data_type;
+    uint32_t events, run, lumi;
+    uint64_t file_bytes;
+} FrdFileHeader2;
+
+enum { FRD_SIMULATED = 1 };
+
+/* Versions 5 and 6. */
+typedef struct {
+    uint16_t version, flags;
+    uint32_t run, lumi, event, payload_bytes, crc32c;
+} FrdEventHeader;
+
+/* The CRC-16 that belongs in the trailer of a fragment, whatever the trailer holds now. */
+uint16_t fed_crc16(const uint8_t *fragment, size_t bytes);
+
+uint32_t frd_crc32c(const uint8_t *payload, size_t bytes);

@@ -1,0 +1,120 @@
+#include "lib/core/pool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    VECTOR_BYTES = 64,
+    SMALLEST_BLOCK_BYTES = 4096,
+    LOOSEST_FIT = 4, /* a block serves requests down to this fraction of its size */
+};
+
+struct Block {
+    void *address;
+    size_t bytes;
+    Block *next;
+};
+
+static void *allocate_on_heap(void *context, size_t bytes) {
+    (void)context;
+    char *start = aligned_alloc(VECTOR_BYTES, (bytes / VECTOR_BYTES + 3) * VECTOR_BYTES);
+    return start ? start + VECTOR_BYTES : NULL;
+}
+
+static void release_to_heap(void *context, void *address) {
+    (void)context;
+    free((char *)address - VECTOR_BYTES);
+}
+
+const MemorySource heap_memory = {allocate_on_heap, release_to_heap, NULL};
+
+Pool pool_on(MemorySource source) {
+    return (Pool){.source = source, .exact = getenv("HITPIPE_EXACT_BUFFERS") != NULL};
+}
+
+static Block *unlink_block(Block **link) {
+    Block *block = *link;
+    *link = block->next;
+    return block;
+}
+
+static void push_block(Block **list, Block *block) {
+    block->next = *list;
+    *list = block;
+}
+
+static void release_idle(Pool *pool) {
+    while (pool->idle) {
+        Block *block = unlink_block(&pool->idle);
+        pool->source.release(pool->source.context, block->address);
+        free(block);
+    }
+}
+
+static Block *take_best_fit(Pool *pool, size_t bytes) {
+    Block **best = NULL;
+    for (Block **link = &pool->idle; *link; link = &(*link)->next) {
+        size_t size = (*link)->bytes;
+        if (size >= bytes && size / LOOSEST_FIT <= bytes && (!best || size < (*best)->bytes))
+            best = link;
+    }
+    return best ? unlink_block(best) : NULL;
+}
+
+static Block *new_block(Pool *pool, size_t bytes) {
+    Block *block = malloc(sizeof *block);
+    if (!block)
+        return NULL;
+    *block = (Block){pool->source.allocate(pool->source.context, bytes), bytes, NULL};
+    if (!block->address) {
+        release_idle(pool);
+        block->address = pool->source.allocate(pool->source.context, bytes);
+    }
+    if (!block->address) {
+        free(block);
+        return NULL;
+    }
+    pool->allocations++;
+    return block;
+}
+
+void *pool_take(Pool *pool, size_t bytes) {
+    Block *block;
+    if (pool->exact) {
+        block = new_block(pool, bytes ? bytes : 1);
+    } else {
+        bytes = bytes < SMALLEST_BLOCK_BYTES ? SMALLEST_BLOCK_BYTES : bytes;
+        block = take_best_fit(pool, bytes);
+        if (!block) /* with room for the next batch to be a little larger */
+            block = new_block(pool, bytes + bytes / 4);
+    }
+    if (!block)
+        return NULL;
+    push_block(&pool->lent, block);
+    return block->address;
+}
+
+void *pool_take_zeroed(Pool *pool, size_t bytes) {
+    void *address = pool_take(pool, bytes);
+    return address ? memset(address, 0, bytes) : NULL;
+}
+
+void pool_give(Pool *pool, const void *address) {
+    for (Block **link = &pool->lent; *link; link = &(*link)->next)
+        if ((*link)->address == address) {
+            push_block(&pool->idle, unlink_block(link));
+            return;
+        }
+}
+
+void pool_recycle(Pool *pool) {
+    while (pool->lent)
+        push_block(&pool->idle, unlink_block(&pool->lent));
+    if (pool->exact)
+        release_idle(pool);
+}
+
+void pool_close(Pool *pool) {
+    pool_recycle(pool);
+    release_idle(pool);
+}

@@ -1,0 +1,57 @@
+/* What a stream holds: its tables, their columns, and where it came from. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MAX_TABLES = 16, MAX_COLUMNS = 32, NAME_SIZE = 32 };
+
+typedef enum {
+    TYPE_INT8,
+    TYPE_UINT8,
+    TYPE_INT16,
+    TYPE_UINT16,
+    TYPE_INT32,
+    TYPE_UINT32,
+    TYPE_INT64,
+    TYPE_UINT64,
+    TYPE_FLOAT32,
+} ValueType;
+
+enum { ANY_LENGTH = 0 };
+
+typedef struct {
+    char name[NAME_SIZE];
+    ValueType type;
+    int length; /* values in a row: 1, more for a list of fixed length, or ANY_LENGTH */
+} ColumnSchema;
+
+typedef struct {
+    char name[NAME_SIZE];
+    int column_count;
+    ColumnSchema columns[MAX_COLUMNS];
+} TableSchema;
+
+typedef struct {
+    int table_count;
+    TableSchema tables[MAX_TABLES];
+    /* {"commands": ["unpack -c ...", ...], "keep": ["hits", ...],
+     *  "conditions": {"cms-pixel": {"path": "/...", "hash": "16 hex digits"}}} */
+    json_t *provenance;
+} Schema;
+
+size_t type_bytes(ValueType type);
+
+/* NULL when absent. */
+const TableSchema *schema_table(const Schema *schema, const char *name);
+
+/* The column's position, or -1. */
+int schema_column(const TableSchema *table, const char *name);
+
+bool same_column(const ColumnSchema *a, const ColumnSchema *b);
+
+/* Adds the table, or those of its columns that the schema lacks. False if there is no room. */
+bool schema_add(Schema *schema, const TableSchema *table);
+
+void schema_drop(Schema *schema, const char *name);
