@@ -1,0 +1,88 @@
+#include "lib/stream/batch_encoder.h"
+#include "lib/stream/checksum.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct StreamWriter {
+    const Output *output;
+    const Schema *schema;
+    Totals totals;
+};
+
+/* The one place where bytes reach the descriptor. It may take only some of them. */
+static ssize_t hand_over(const StreamWriter *writer, const struct iovec *pieces, int count) {
+    return writev(fileno(writer->output->file), pieces, count < IOV_MAX ? count : IOV_MAX);
+}
+
+static Status write_pieces(const StreamWriter *writer, const struct iovec *pieces, int count) {
+    size_t done = 0; /* of the first piece */
+    while (count > 0) {
+        struct iovec rest = {(char *)pieces->iov_base + done, pieces->iov_len - done};
+        ssize_t written = done ? hand_over(writer, &rest, 1) : hand_over(writer, pieces, count);
+        if (written < 0 && errno != EINTR)
+            return fail(STATUS_SYSTEM, "cannot write to %s: %s", writer->output->name,
+                        strerror(errno));
+        done += written > 0 ? (size_t)written : 0;
+        for (; count > 0 && done >= pieces->iov_len; pieces++, count--)
+            done -= pieces->iov_len;
+    }
+    return STATUS_OK;
+}
+
+static Status write_schema(StreamWriter *writer, void *bytes) {
+    Envelope envelope = {.type = HEADER_SCHEMA, .body_hash = XXH3_64bits("", 0)};
+    MessageDraft draft;
+    message_start(&draft, &envelope, bytes, MAX_SCHEMA_METADATA_BYTES);
+    TRY(schema_encode(writer->schema, draft.header));
+    if (!message_seal(&draft, &envelope))
+        return fail(STATUS_USAGE, "the commands to record are too long; name fewer files");
+    writer->totals = start_totals(&envelope);
+    return write_pieces(writer, &(struct iovec){bytes, draft.builder.size}, 1);
+}
+
+Status stream_writer_open(StreamWriter **writer, const Output *output, const Schema *schema) {
+    StreamWriter *made = malloc(sizeof *made);
+    void *bytes = malloc(MAX_SCHEMA_METADATA_BYTES); /* only the pages used are touched */
+    if (made)
+        *made = (StreamWriter){.output = output, .schema = schema};
+    Status status = made && bytes ? write_schema(made, bytes) : fail_out_of_memory();
+    free(bytes);
+    if (status != STATUS_OK)
+        free(made);
+    *writer = status == STATUS_OK ? made : NULL;
+    return status;
+}
+
+Status stream_encode(const StreamWriter *writer, const Batch *batch, Pool *pool,
+                     StreamMessage **message) {
+    return in_context(batch_encode(batch, NULL, pool, message), "%s", writer->output->name);
+}
+
+Status stream_write(StreamWriter *writer, const StreamMessage *message) {
+    if (message->events == 0)
+        return STATUS_OK;
+    add_to_totals(&writer->totals, &message->envelope, message->events);
+    return write_pieces(writer, message->pieces, message->piece_count);
+}
+
+static Status write_end(const StreamWriter *writer, Pool *pool) {
+    Batch empty = {.schema = writer->schema};
+    StreamMessage *message;
+    TRY(batch_encode(&empty, &writer->totals, pool, &message));
+    TRY(write_pieces(writer, message->pieces, message->piece_count));
+    ArrowPrefix marker = {ARROW_CONTINUATION, 0};
+    return write_pieces(writer, &(struct iovec){&marker, sizeof marker}, 1);
+}
+
+Status stream_writer_close(StreamWriter *writer, Status status) {
+    if (writer && status == STATUS_OK) {
+        Pool pool = pool_on(heap_memory);
+        status = write_end(writer, &pool);
+        pool_close(&pool);
+    }
+    free(writer);
+    return status;
+}
