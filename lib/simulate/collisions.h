@@ -1,0 +1,20 @@
+/* Proton-proton collisions at the LHC: where they happen and what comes out. */
+#pragma once
+
+#include "lib/simulate/event.h"
+#include "lib/simulate/random.h"
+
+/* The luminous region. Its axis passes through `centre`. */
+typedef struct {
+    Vector centre;
+    double dx_dz, dy_dz;
+    double width, sigma_z;
+} LuminousRegion;
+
+/* Starts `event` afresh with one hard scatter and on average `pile_up` soft collisions. */
+MUST_USE Status generate_collisions(SimulatedEvent *event, const LuminousRegion *beam,
+                                    double pile_up, Random *random);
+
+/* Shares `momentum` among hadrons that start where `source` is: a jet, or a nuclear shower. */
+MUST_USE Status add_hadron_spray(SimulatedEvent *event, const Particle *source, Vector momentum,
+                                 Random *random);

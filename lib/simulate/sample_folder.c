@@ -1,0 +1,51 @@
+#include "lib/simulate/sample_folder.h"
+
+#include "lib/simulate/list.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static Status make_folders_above(char *path) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = 0;
+        if (mkdir(path, ACCESSPERMS) != 0 && errno != EEXIST)
+            return fail(STATUS_SYSTEM, "cannot make the folder %s: %s", path, strerror(errno));
+        *slash = '/';
+    }
+    return STATUS_OK;
+}
+
+Status sample_folder_add(SampleFolder *folder, const char *name, OutputKind kind, FILE **file) {
+    assert(folder->count < MAX_SAMPLE_FILES);
+    char *path;
+    if (asprintf(&path, "%s/%s", folder->path, name) < 0)
+        return fail_simulation_memory();
+    Output *output = &folder->outputs[folder->count];
+    folder->names[folder->count++] = path;
+    TRY(make_folders_above(path));
+    TRY(output_open(output, path, kind, NULL, 0));
+    *file = output->file;
+    return STATUS_OK;
+}
+
+Status sample_folder_flush(const SampleFolder *folder) {
+    for (int i = 0; i < folder->count; i++) {
+        const Output *output = &folder->outputs[i];
+        if (fflush(output->file) != 0 || ferror(output->file))
+            return fail(STATUS_SYSTEM, "cannot write to %s: %s", output->name, strerror(errno));
+    }
+    return STATUS_OK;
+}
+
+Status sample_folder_close(SampleFolder *folder, Status status) {
+    if (status == STATUS_OK)
+        status = sample_folder_flush(folder);
+    for (int i = 0; i < folder->count; i++) {
+        status = output_close(&folder->outputs[i], status);
+        free(folder->names[i]);
+    }
+    return status;
+}
