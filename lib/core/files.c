@@ -93,7 +93,7 @@ const char *foreign_format(const void *start, size_t bytes) {
     return NULL;
 }
 
-static Status cannot_write(const Output *output) {
+Status output_failed(const Output *output) {
     return fail(STATUS_SYSTEM, "cannot write to %s: %s", output->name, strerror(errno));
 }
 
@@ -142,7 +142,7 @@ static Status open_path(Output *output, char *const *inputs, int input_count) {
         output->file = stdout;
     else if (access(output->name, W_OK) == 0)
         output->file = open_replacement(output);
-    return output->file ? STATUS_OK : cannot_write(output);
+    return output->file ? STATUS_OK : output_failed(output);
 }
 
 Status output_open(Output *output, const char *path, OutputKind kind, char *const *inputs,
@@ -172,10 +172,10 @@ static bool finish_writing(FILE *file) {
 
 Status output_close(Output *output, Status status) {
     if (output->file && !finish_writing(output->file) && status <= STATUS_DIFFERENT)
-        status = cannot_write(output);
+        status = output_failed(output);
     if (output->temporary_path) {
         if (status <= STATUS_DIFFERENT && rename(output->temporary_path, output->path) != 0)
-            status = cannot_write(output);
+            status = output_failed(output);
         temporary_remove(output->temporary_path);
     }
     free(output->path);

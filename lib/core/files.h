@@ -42,6 +42,9 @@ typedef enum { OUTPUT_TEXT, OUTPUT_BINARY } OutputKind;
 MUST_USE Status output_open(Output *output, const char *path, OutputKind kind, char *const *inputs,
                             int input_count);
 
+/* The failure of a write that has just set errno. */
+MUST_USE Status output_failed(const Output *output);
+
 /* If `status` is no failure, checks the last write and gives the file its name; otherwise removes
  * what was written. Returns the first failure. */
 MUST_USE Status output_close(Output *output, Status status);

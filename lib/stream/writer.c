@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct StreamWriter {
     const Output *output;
@@ -23,8 +22,7 @@ static Status write_pieces(const StreamWriter *writer, const struct iovec *piece
         struct iovec rest = {(char *)pieces->iov_base + done, pieces->iov_len - done};
         ssize_t written = done ? hand_over(writer, &rest, 1) : hand_over(writer, pieces, count);
         if (written < 0 && errno != EINTR)
-            return fail(STATUS_SYSTEM, "cannot write to %s: %s", writer->output->name,
-                        strerror(errno));
+            return output_failed(writer->output);
         done += written > 0 ? (size_t)written : 0;
         for (; count > 0 && done >= pieces->iov_len; pieces++, count--)
             done -= pieces->iov_len;
