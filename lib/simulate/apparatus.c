@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static const double CELL_SIZE = 1; /* cm */
+static const double CELL_SIZE = 2; /* cm */
 
 typedef struct {
     int x, y, z;
@@ -34,6 +34,16 @@ static double reach(const Sensor *sensor, Vector axis) {
     return fabs(local.x) * sensor->half_x + fabs(local.y) * sensor->half_y + SENSOR_SEARCH_RADIUS;
 }
 
+static bool is_near(const Apparatus *apparatus, Cell cell, const Sensor *sensor) {
+    double middle_across = (apparatus->cells_across - 1) / 2.0;
+    double middle_along = (apparatus->cells_along - 1) / 2.0;
+    Vector centre = {cell.x - middle_across, cell.y - middle_across, cell.z - middle_along};
+    Vector local = point_on_sensor(sensor, scaled(centre, CELL_SIZE));
+    Vector gap = {fmax(0, fabs(local.x) - sensor->half_x), fmax(0, fabs(local.y) - sensor->half_y),
+                  local.z};
+    return magnitude(gap) < SENSOR_SEARCH_RADIUS + CELL_SIZE * sqrt(3) / 2;
+}
+
 static Status index_sensor(Apparatus *apparatus, int number) {
     const Sensor *sensor = &apparatus->sensors[number];
     Vector corner = {reach(sensor, (Vector){.x = 1}), reach(sensor, (Vector){.y = 1}),
@@ -44,7 +54,8 @@ static Status index_sensor(Apparatus *apparatus, int number) {
         for (int y = first.y; y <= last.y; y++)
             for (int x = first.x; x <= last.x; x++) {
                 SensorList *list = sensors_of(apparatus, (Cell){x, y, z});
-                TRY(APPEND(*list, number));
+                if (is_near(apparatus, (Cell){x, y, z}, sensor))
+                    TRY(APPEND(*list, number));
             }
     return STATUS_OK;
 }

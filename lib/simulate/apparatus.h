@@ -28,7 +28,7 @@ typedef struct {
     int cells_across, cells_along;
 } Apparatus;
 
-#define SENSOR_SEARCH_RADIUS 1.0 /* cm */
+#define SENSOR_SEARCH_RADIUS 1.5 /* cm */
 
 /* Builds the grid, once the other members are set. */
 MUST_USE Status apparatus_index(Apparatus *apparatus);

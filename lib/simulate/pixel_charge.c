@@ -44,8 +44,10 @@ static inline void add_strip(Sharing *sharing, const PixelAxis *axis, int strip,
     sharing->share[sharing->count++] = share;
 }
 
-/* A Gaussian cloud is much narrower than a pixel, so only the nearest boundary cuts it. */
-static inline Sharing share_cloud(const PixelAxis *axis, double position, double variance) {
+/* A Gaussian cloud is much narrower than a pixel, so only the nearest boundary cuts it.
+ * Inlining makes the axis a constant, which saves the divisions. */
+__attribute__((always_inline)) static inline Sharing share_cloud(const PixelAxis *axis,
+                                                                 double position, double variance) {
     double from_edge = position / axis->pitch + axis->strips / 2.0;
     int boundary = (int)floor(from_edge + 0.5);
     double beyond = (from_edge - boundary) * axis->pitch;
