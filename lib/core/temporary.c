@@ -1,12 +1,13 @@
 #include "lib/core/temporary.h"
 
-#include "lib/core/schema.h"
 #include "lib/core/status.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -58,7 +59,7 @@ static char *random_path_beside(const char *neighbour) {
     uint64_t random;
     if (getentropy(&random, sizeof random) != 0)
         return NULL;
-    char name[NAME_SIZE];
+    char name[NAME_MAX];
     snprintf(name, sizeof name, ".hitpipe-%016" PRIx64, random);
     return path_beside(neighbour, name);
 }

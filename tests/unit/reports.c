@@ -1,0 +1,176 @@
+/* What inspect and compare print, for compact and plain tables. */
+#include "lib/core/runs.h"
+#include "lib/report/comparison.h"
+#include "lib/report/csv.h"
+#include "lib/report/summary.h"
+#include "tests/unit/samples.h"
+
+enum { EVENTS = 3, REPORT_SIZE = 4096 };
+
+#define ARRAY(values)                               \
+    {                                               \
+        {.host = values, .bytes = sizeof values}, { \
+            0                                       \
+        }                                           \
+    }
+
+static const Schema compact_schema = {
+    .table_count = 3,
+    .tables = {{"digi_runs", 2, {{"module", TYPE_UINT16, 1}, {"first", TYPE_INT32, 1}}},
+               {"digis", 1, {{"adc", TYPE_UINT8, 1}}},
+               {"errors", 2, {{"source", TYPE_UINT16, 1}, {"kind", TYPE_UINT8, 1}}}},
+};
+static const Schema plain_schema = {
+    .table_count = 2,
+    .tables = {{"digis", 2, {{"adc", TYPE_UINT8, 1}, {"module", TYPE_UINT16, 1}}},
+               {"errors", 2, {{"source", TYPE_UINT16, 1}, {"kind", TYPE_UINT8, 1}}}},
+};
+
+static uint32_t runs[] = {1, 1, 1}, lumis[] = {2, 2, 2};
+static uint64_t numbers[] = {10, 11, 12};
+static uint8_t statuses[] = {EVENT_RECONSTRUCTED, EVENT_DAMAGED, EVENT_RECONSTRUCTED};
+static uint8_t computed[] = {1, 0, 1}, always[] = {1, 1, 1};
+static int32_t digi_offsets[] = {0, 4, 4, 6}, run_offsets[] = {0, 3, 3, 4}, firsts[] = {0, 2, 3, 0};
+static uint16_t run_modules[] = {7, 9, 7, 5}, modules[] = {7, 7, 9, 7, 5, 5};
+static uint8_t adcs[] = {20, 21, 22, 23, 24, 25};
+static int32_t error_offsets[] = {0, 0, 2, 3};
+static uint16_t sources[] = {1201, 1200, 1201};
+static uint8_t kinds[] = {4, 1, 4};
+
+static Batch compact, plain;
+static char report[REPORT_SIZE];
+
+static void make_batches(void) {
+    compact = (Batch){&compact_schema, EVENTS, runs, lumis, numbers, statuses, {{0}}};
+    plain = compact;
+    plain.schema = &plain_schema;
+    const TableSchema *tables = compact_schema.tables;
+    compact.tables[0] = (Table){tables, run_offsets, computed, {ARRAY(run_modules), ARRAY(firsts)}};
+    compact.tables[1] = (Table){tables + 1, digi_offsets, computed, {ARRAY(adcs)}};
+    compact.tables[2] = (Table){tables + 2, error_offsets, always, {ARRAY(sources), ARRAY(kinds)}};
+    plain.tables[0] =
+        (Table){plain_schema.tables, digi_offsets, computed, {ARRAY(adcs), ARRAY(modules)}};
+    plain.tables[1] = compact.tables[2];
+}
+
+static FILE *open_report(void) {
+    FILE *file = fmemopen(memset(report, 0, sizeof report), sizeof report, "w");
+    REQUIRE(file);
+    return file;
+}
+
+static Status inspect(const Batch *batch, const char *table) {
+    MemoryFile file = stream_file(batch->schema, batch, 1);
+    Output output = {.name = "report", .file = open_report()};
+    EventCursor events;
+    Status status = events_open(&events, (char *[]){file.path}, 1);
+    if (status == STATUS_OK)
+        status = table ? print_table(&events, table, &output) : print_summary(&events, output.file);
+    events_close(&events);
+    return output_close(&output, status);
+}
+
+static Status compare(MemoryFile a, MemoryFile b) {
+    Output output = {.name = "report", .file = open_report()};
+    return output_close(&output, compare_streams((char *[]){a.path, b.path}, output.file));
+}
+
+static void test_inspect(void) {
+    CHECK(inspect(&compact, "digis") == STATUS_OK);
+    CHECK(!strcmp(report, "entry,run,lumi,event,module,adc\n"
+                          "0,1,2,10,7,20\n0,1,2,10,7,21\n0,1,2,10,9,22\n0,1,2,10,7,23\n"
+                          "2,1,2,12,5,24\n2,1,2,12,5,25\n"));
+    CHECK(inspect(&compact, "digi_runs") == STATUS_OK && strstr(report, "\n0,1,2,10,9,2\n"));
+    CHECK_FAILS(inspect(&plain, "hits"), STATUS_BAD_INPUT,
+                "digis, errors); pixel-cluster makes it");
+    CHECK(inspect(&compact, NULL) == STATUS_OK);
+    CHECK(strstr(report, "events: 3\n  reconstructed: 2\n  damaged: 1\n"));
+    CHECK(strstr(report, "digis: 6 rows, 6 bytes, null in 1 event\n"));
+    CHECK(strstr(report, "  source 1200, kind 1: 1\n  source 1201, kind 4: 2\n"));
+
+    Schema tracks_only = {.table_count = 1, .tables = {{"tracks", 1, {{"pt", TYPE_FLOAT32, 1}}}}};
+    CHECK_FAILS(inspect(&(Batch){.schema = &tracks_only}, "digis"), STATUS_BAD_INPUT,
+                "give --keep digis to pixel-cluster");
+}
+
+static void check_bad_runs(int32_t *place, int32_t value, int event) {
+    int32_t saved = *place;
+    CHECK(check_runs(&compact, event) == STATUS_OK);
+    *place = value;
+    CHECK(check_runs(&compact, event) == STATUS_BAD_INPUT);
+    CHECK_FAILS(inspect(&compact, "digis"), STATUS_BAD_INPUT, "digi_runs must");
+    *place = saved;
+}
+
+static void test_bad_runs(void) {
+    check_bad_runs(&firsts[0], 1, 0);
+    check_bad_runs(&firsts[1], 0, 0);
+    check_bad_runs(&firsts[2], 4, 0);
+    check_bad_runs(&run_offsets[3], 3, 2);
+    Schema wrong = compact_schema;
+    wrong.tables[0].columns[1].type = TYPE_UINT8;
+    CHECK_FAILS(inspect(&(Batch){.schema = &wrong}, NULL), STATUS_BAD_INPUT, "columns");
+}
+
+static void test_compare_changed_values(void) {
+    MemoryFile before = stream_file(&compact_schema, &compact, 1);
+    CHECK(compare(before, stream_file(&plain_schema, &plain, 1)) == STATUS_OK);
+    CHECK(!strcmp(report, "identical: 3 events\n"));
+    modules[1] = modules[3] = modules[5] = 8;
+    numbers[2] = 13;
+    statuses[0] = EVENT_MASKED;
+    computed[1] = 1;
+    error_offsets[3] = 2;
+    CHECK(compare(before, stream_file(&plain_schema, &plain, 1)) == STATUS_DIFFERENT);
+    CHECK(!strcmp(report, "run:lumi:event differs in 1 event\n"
+                          "  entry 2: 1:2:12 against 1:2:13\n"
+                          "status differs in 1 event\n"
+                          "  entry 0: reconstructed against masked\n"
+                          "digis: null on one side in 1 event\n"
+                          "  entry 1: null against 0 rows\n"
+                          "digis.module: 3 differing values in 2 events\n"
+                          "  entry 0, row 1: 7 against 8\n"
+                          "  entry 0, row 3: 7 against 8\n"
+                          "  entry 2, row 1: 5 against 8\n"
+                          "errors: the number of rows differs in 1 event\n"
+                          "  entry 2: 1 row against 0 rows\n"));
+}
+
+static void test_compare_streams(Schema *schema, Pool *pool) {
+    enum { MANY_EVENTS = 20, CUT = 7, MOST_ROWS = 5 };
+    static Batch whole, parts[2];
+    random_batch(&whole, schema, MANY_EVENTS, MOST_ROWS, pool);
+    REQUIRE(batch_join(&(BatchSlice){&whole, 0, CUT}, 1, pool, &parts[0]) == STATUS_OK);
+    REQUIRE(batch_join(&(BatchSlice){&whole, CUT, MANY_EVENTS - CUT}, 1, pool, &parts[1]) ==
+            STATUS_OK);
+    MemoryFile original = stream_file(schema, &whole, 1), unfinished = memory_file();
+    json_array_append_new(json_object_get(schema->provenance, "commands"), json_string("other"));
+    CHECK(compare(original, stream_file(schema, parts, 2)) == STATUS_OK);
+    CHECK(compare(original, stream_file(schema, parts, 1)) == STATUS_DIFFERENT);
+    CHECK(!strcmp(report, "events: 20 against 7\n"));
+    append_stream(&unfinished, schema, parts, 2, STATUS_SYSTEM);
+    CHECK(compare(stream_file(schema, parts, 1), unfinished) == STATUS_BAD_INPUT);
+
+    Column *any = table_column(batch_table(&whole, "lists"), "any");
+    ((uint8_t *)any->values.host)[any->values.bytes - 1] ^= 1;
+    CHECK(compare(original, stream_file(schema, &whole, 1)) == STATUS_DIFFERENT);
+    CHECK(strstr(report, "lists.any: 1 differing value in 1 event\n") == report);
+
+    schema->tables[0].columns[0].type = TYPE_UINT8;
+    schema_drop(schema, "lists");
+    CHECK(compare(original, stream_file(schema, &whole, 1)) == STATUS_DIFFERENT);
+    CHECK(strstr(report, "lists: only in") && strstr(report, "numbers.i8 (uint8): only in"));
+}
+
+int main(void) {
+    Pool pool = pool_on(heap_memory);
+    Schema schema = sample_schema();
+    make_batches();
+    test_inspect();
+    test_bad_runs();
+    test_compare_changed_values();
+    test_compare_streams(&schema, &pool);
+    json_decref(schema.provenance);
+    pool_close(&pool);
+    return checks_result();
+}
