@@ -2,7 +2,7 @@
 
 BUILD ?= build
 BIN ?= bin
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 # The CUDA kernels are built if this compiler exists; `make NVCC=` leaves them out.
 NVCC ?= $(shell command -v nvcc)
 CUDA_ARCHITECTURES ?= 75 80 90
@@ -18,9 +18,30 @@ LDLIBS := -pthread -ljansson -lxxhash -lisal -ldl -lm
 COMMANDS := $(patsubst cmd/%.c,$(BIN)/%,$(wildcard cmd/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 LIBRARY := $(BUILD)/libhitpipe.a
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c))
+
+# Each kernel file is compiled for every CPU variant, and embedded for the GPU backends.
+KERNELS := $(basename $(wildcard kernels/*/*.c))
+KERNEL_HEADERS := $(wildcard kernels/*/*.h)
+VARIANTS := portable $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+FLAGS_portable = -DPROGRAM=$(subst /,_,$*)
+FLAGS_avx2 := -DVARIANT=avx2 -DLANES_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+FLAGS_avx512 := -DVARIANT=avx512 -DLANES_AVX512 -mavx512f -mavx512dq -mavx512bw -mavx512vl \
+	-mfma -mbmi -mbmi2 -mpopcnt
+NEWEST_CUDA := $(lastword $(CUDA_ARCHITECTURES))
+CUDA_TARGETS := $(foreach number,$(CUDA_ARCHITECTURES),-gencode arch=compute_$(number),code=sm_$(number)) \
+	-gencode arch=compute_$(NEWEST_CUDA),code=compute_$(NEWEST_CUDA)
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) \
+	$(foreach variant,$(VARIANTS) program,$(KERNELS:%=$(BUILD)/%.$(variant).o))
+
+# Changing the compilers or their flags rebuilds everything.
+SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(WERROR) $(NVCC) $(CUDA_ARCHITECTURES)
+ifneq ($(SETTINGS),$(file <$(BUILD)/settings))
+$(shell mkdir -p $(BUILD))
+$(file >$(BUILD)/settings,$(SETTINGS))
+endif
 
 .PHONY: all unit-tests clean
+.SUFFIXES:
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -39,9 +60,30 @@ $(LIBRARY): $(OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/%.o: %.c
+$(BUILD)/lib/backend/cuda.o: override CPPFLAGS += $(if $(NVCC),-DWITH_CUDA)
+
+$(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -c -o $@ $<
+
+define VARIANT_RULE
+$(BUILD)/%.$(1).o: %.c $(BUILD)/settings
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(WARNINGS) $$(FLAGS_$(1)) -c -o $$@ $$<
+endef
+$(foreach variant,$(VARIANTS),$(eval $(call VARIANT_RULE,$(variant))))
+
+$(BUILD)/%.cl: %.c $(KERNEL_HEADERS) kernels/dialect/inline_includes.awk
+	@mkdir -p $(@D)
+	awk -f kernels/dialect/inline_includes.awk $< >$@
+
+$(BUILD)/%.fatbin: %.c $(KERNEL_HEADERS) $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(NVCC) -x cu -I. $(EXACT_CUDA) $(CUDA_TARGETS) $(if $(WERROR),-Werror all-warnings) -lineinfo -fatbin -o $@ $<
+
+$(BUILD)/%.program.o: lib/backend/program.S $(BUILD)/%.cl $(if $(NVCC),$(BUILD)/%.fatbin) $(BUILD)/settings
+	$(CC) -DPROGRAM=$(subst /,_,$*) -DOPENCL_SOURCE='"$(BUILD)/$*.cl"' \
+		$(if $(NVCC),-DCUDA_BINARY='"$(BUILD)/$*.fatbin"') -c -o $@ $<
 
 clean:
 	rm -rf $(BUILD) $(BIN)

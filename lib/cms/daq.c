@@ -1,7 +1,6 @@
 #include "lib/cms/daq.h"
 
 #include <isa-l/crc.h>
-#include <string.h>
 
 /* One byte of the CRC with polynomial 0x8005 = (x + 1)(x^15 + x + 1), which needs no table. */
 static unsigned crc16_step(unsigned crc, unsigned byte) {
@@ -13,8 +12,7 @@ uint16_t fed_crc16(const uint8_t *fragment, size_t bytes) {
     const uint64_t unprotected_trailer_bits = 0xFFFFC004;
     unsigned crc = 0xFFFF;
     for (size_t at = 0; at < bytes; at += FED_WORD_BYTES) {
-        uint64_t word;
-        memcpy(&word, fragment + at, sizeof word);
+        uint64_t word = read_u64(fragment + at);
         if (at + FED_WORD_BYTES == bytes)
             word &= ~unprotected_trailer_bits;
         for (int shift = 56; shift >= 0; shift -= 8)

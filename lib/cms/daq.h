@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum {
     FED_WORD_BYTES = 8,
@@ -12,6 +13,18 @@ enum {
     FED_CRC_CHANGED = 1 << 2, /* trailer: the sender saw a wrong CRC */
     FED_NUMBERS = 1 << 12,
 };
+
+static inline uint32_t read_u32(const uint8_t *bytes) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline uint64_t read_u64(const uint8_t *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
 
 static inline int fed_marker(uint64_t word) {
     return (int)(word >> 60);
@@ -50,6 +63,11 @@ typedef struct {
     uint16_t version, flags;
     uint32_t run, lumi, event, payload_bytes, crc32c;
 } FrdEventHeader;
+
+/* In a raw.bin, an event is a count of FEDs, then one of these before each fragment. */
+typedef struct {
+    uint32_t fed, bytes;
+} FedListEntry;
 
 /* The CRC-16 that belongs in the trailer of a fragment, whatever the trailer holds now. */
 uint16_t fed_crc16(const uint8_t *fragment, size_t bytes);

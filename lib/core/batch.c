@@ -12,6 +12,10 @@ Column *table_column(const Table *table, const char *name) {
     return position < 0 ? NULL : (Column *)&table->columns[position];
 }
 
+int table_rows(const Batch *batch, const char *name) {
+    return batch_table(batch, name)->offsets[batch->events];
+}
+
 Status batch_start(Batch *batch, const Schema *schema, int events, Pool *pool) {
     size_t count = (size_t)events;
     batch->schema = schema;

@@ -50,6 +50,9 @@ typedef struct {
 Table *batch_table(const Batch *batch, const char *name);
 Column *table_column(const Table *table, const char *name);
 
+/* In all events of the batch. */
+int table_rows(const Batch *batch, const char *name);
+
 /* Starts a batch with zeroed identities and statuses, and tables without arrays. */
 MUST_USE Status batch_start(Batch *batch, const Schema *schema, int events, Pool *pool);
 

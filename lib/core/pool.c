@@ -4,7 +4,6 @@
 #include <string.h>
 
 enum {
-    VECTOR_BYTES = 64,
     SMALLEST_BLOCK_BYTES = 4096,
     LOOSEST_FIT = 4, /* a block serves requests down to this fraction of its size */
 };

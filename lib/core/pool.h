@@ -12,6 +12,8 @@ typedef struct {
     void *context;
 } MemorySource;
 
+enum { VECTOR_BYTES = 64 };
+
 /* Ordinary memory, aligned to 64 bytes, with room for one vector to overhang either end. */
 extern const MemorySource heap_memory;
 

@@ -1,0 +1,142 @@
+/* From hits to tracks. The kernels run in the order of their declarations below.
+ *
+ * Positions are measured from the beam line. A track from the beam has an azimuth that grows
+ * evenly along its arc, and `bend` is that growth in rad/cm: half the signed curvature. */
+#pragma once
+
+#include "kernels/cms/modules.h"
+
+enum {
+    PHI_BIN_BITS = 9,
+    PHI_BINS = 1 << PHI_BIN_BITS,
+    HIT_BUCKETS = PIXEL_LAYERS * PHI_BINS,
+    INWARD = 0,
+    OUTWARD = 1,
+    MOST_PARTNERS = 6, /* layers searched on each side of a middle hit */
+    MOST_HITS_ON_TRACK = 5,
+    TRACK_PARAMETERS = 5,
+    COVARIANCE_ELEMENTS = TRACK_PARAMETERS * (TRACK_PARAMETERS + 1) / 2,
+    TEAM_LISTS = 14,   /* of scratch in the triplet search */
+    LIST_OVERHANG = 16, /* a packed store may write this far past a list's end */
+    Z_BINS = 4096,
+    COVERAGE_BITS = 7, /* a layer's map has 128 x 128 cells */
+
+    /* An event with more combinations of three hits in their windows, or more candidates, is skipped. */
+    COMBINATION_UNIT = 1 << 17,
+    MOST_COMBINATION_UNITS = 1 << 20,
+    MOST_CANDIDATES = 1 << 23,
+    MOST_CONTINUATIONS = 255, /* of one triplet */
+};
+
+typedef struct {
+    int32_t layer;
+    float most_bend;
+} Partner;
+
+typedef struct {
+    float least_r, most_r, least_z, most_z;
+    float area_per_radius; /* cm, for the density of hits */
+    int32_t partner_count[2];
+    Partner partners[2][MOST_PARTNERS];
+} Layer;
+
+/* `length` is the cluster's, in pixels, and 0 if the module's edge cut it. */
+#define TRACK_HIT_FIELDS(Real, Integer) \
+    Real r, z;                          \
+    Integer phi, module_and_layer; \
+    Real variance_x, variance_y, length, width;
+DEFINE_RECORD(TrackHit, TRACK_HIT_FIELDS);
+
+/* The covariance is of phi, tip, q/pt, cot theta and zip. */
+#define FITTED_TRACK_FIELDS(Real, Integer) \
+    Integer phi;                           \
+    Real tip, charge_over_pt, cot_theta;   \
+    Real zip, chi2, score;                 \
+    Integer hit_count;                     \
+    Real covariance[COVARIANCE_ELEMENTS];  \
+    Integer candidate;
+DEFINE_RECORD(FittedTrack, FITTED_TRACK_FIELDS);
+
+/* What the host reads between kernels to size the next arrays. */
+typedef struct {
+    int32_t refused, combination_units, longest_list;
+    int32_t triplets, chains, winners, tracks, track_hits;
+} TrackCounts;
+
+typedef struct {
+    float beam_x, beam_y, beam_z, beam_dx_dz, beam_dy_dz, beam_variance, beam_sigma_z;
+    float most_z_from_beam, most_tip;
+    float bend_times_pt; /* GeV/cm */
+    float material;      /* radiation lengths in a layer */
+    float length_per_cot; /* of a barrel cluster, in pixels */
+    float least_score;
+} TrackSettings;
+
+#define TRACK_ARRAYS(ARRAY)                                                          \
+    HIT_COLUMNS(ARRAY)                                                               \
+    ARRAY(const Layer, layers)                                                       \
+    ARRAY(const int32_t, coverage)                                                       \
+    ARRAY(TrackCounts, counts)                                                       \
+    ARRAY(float, layer_density) \
+    ARRAY(int32_t, bucket_start)                                                     \
+    /* For each hit and one more for each event, by layer and azimuth. */            \
+    ARRAY(int32_t, hit_origin)                                                       \
+    ARRAY(TrackHit, unsorted_hits)                                                   \
+    ARRAY(TrackHit, hits)                                                            \
+    ARRAY(int32_t, hit_phi)                                                          \
+    ARRAY(float, hit_r)                                                              \
+    ARRAY(float, hit_z)                                                              \
+    ARRAY(float, hit_least_cot)                                                      \
+    ARRAY(float, hit_most_cot)                                                       \
+    ARRAY(int32_t, windows) /* a begin and a count for each side and partner */      \
+    ARRAY(int32_t, triplet_start) /* of the triplets with this middle hit */         \
+    ARRAY(int32_t, best_score)                                                       \
+    /* Triplets in the order found: inner, middle and outer hit, and rank. */        \
+    ARRAY(const int32_t, list_offsets)                                               \
+    ARRAY(int32_t, team_lists)                                                       \
+    ARRAY(const int32_t, found_offsets)                                              \
+    ARRAY(int32_t, found)                                                            \
+    /* The same by middle hit, and the first of the chains that each starts. */      \
+    ARRAY(int32_t, triplets)                                                         \
+    ARRAY(int32_t, chain_start)                                                      \
+    /* Candidates: the triplets, then the chains. */                                 \
+    ARRAY(const int32_t, candidate_offsets)                                          \
+    ARRAY(int32_t, candidate_hits)                                                   \
+    ARRAY(float, candidate_score)                                                    \
+    ARRAY(int32_t, candidate_rank)                                                   \
+    ARRAY(int32_t, winners)                                                          \
+    /* Fitted winners. */                                                            \
+    ARRAY(const int32_t, winner_offsets)                                             \
+    ARRAY(FittedTrack, fitted)                                                       \
+    ARRAY(int32_t, selection)                                                        \
+    ARRAY(int32_t, z_counts)                                                         \
+    /* The output. */                                                                \
+    ARRAY(const int32_t, track_offsets)                                              \
+    ARRAY(const int32_t, track_hit_offsets)                                          \
+    ARRAY(int32_t, hit_list_start)                                                   \
+    ARRAY(int32_t, hit_list)                                                         \
+    ARRAY(int8_t, charge)                                                            \
+    ARRAY(float, pt)                                                                 \
+    ARRAY(float, eta)                                                                \
+    ARRAY(float, phi)                                                                \
+    ARRAY(float, tip)                                                                \
+    ARRAY(float, zip)                                                                \
+    ARRAY(float, covariance)                                                         \
+    ARRAY(float, chi2)                                                               \
+    ARRAY(int32_t, ndof)                                                             \
+    ARRAY(float, score)                                                              \
+    ARRAY(int32_t, vertex)
+
+DEFINE_WORK(TrackWork, TRACK_ARRAYS, TrackSettings);
+
+enum { WINDOW_COLUMNS = 4 * MOST_PARTNERS + 1, TRIPLET_COLUMNS = 4, SELECTION_COLUMNS = 6 };
+
+DECLARE_KERNEL(index_hits);
+DECLARE_KERNEL(find_triplets);
+DECLARE_KERNEL(link_triplets);
+DECLARE_KERNEL(list_candidates);
+DECLARE_KERNEL(score_candidates);
+DECLARE_KERNEL(elect_candidates);
+DECLARE_KERNEL(fit_tracks);
+DECLARE_KERNEL(select_tracks);
+DECLARE_KERNEL(write_tracks);

@@ -1,0 +1,114 @@
+/* One event's part of the tracking arrays. A table of several columns lies column after column. */
+#pragma once
+
+#include "kernels/cms/track.h"
+#include "kernels/common/maths.h"
+#include "kernels/cms/tune.h"
+
+typedef TrackWork Work;
+#define WORK_ARRAYS TRACK_ARRAYS
+
+DEFINE_RECORD_LANES(TrackHitLanes, TRACK_HIT_FIELDS);
+DEFINE_RECORD_LANES(FittedTrackLanes, FITTED_TRACK_FIELDS);
+
+enum { NO_HIT = -1, LAYER_BITS = 4 };
+
+/* Added to a candidate's score, so that scores are positive and compare as their bits do. */
+#define HIGHEST_SCORE 64.0f
+
+FUNCTION Ints layer_of(const TrackHitLanes *hit) {
+    return hit->module_and_layer & ((1 << LAYER_BITS) - 1);
+}
+
+FUNCTION Ints module_of(const TrackHitLanes *hit) {
+    return hit->module_and_layer >> LAYER_BITS;
+}
+
+typedef struct {
+    int count;
+    GLOBAL int32_t *bucket_start, *origin, *phi, *windows, *triplet_start, *best_score;
+    GLOBAL float *r, *z, *least_cot, *most_cot, *layer_density;
+    GLOBAL TrackHit *records;
+} Hits;
+
+FUNCTION Hits hits_of(const Work *work, int event) {
+    size_t first = (size_t)work->hit_offsets[event] + event;
+    Hits hits = {work->hit_offsets[event + 1] - work->hit_offsets[event],
+                 work->bucket_start + event * (HIT_BUCKETS + 1),
+                 work->hit_origin + first,
+                 work->hit_phi + first,
+                 work->windows + first * WINDOW_COLUMNS,
+                 work->triplet_start + first,
+                 work->best_score + first,
+                 work->hit_r + first,
+                 work->hit_z + first,
+                 work->hit_least_cot + first,
+                 work->hit_most_cot + first,
+                 work->layer_density + event * SMALL_TABLE_SIZE,
+ work->hits + first};
+    return hits;
+}
+
+FUNCTION int layer_start(Hits hits, int layer) {
+    return hits.bucket_start[layer * PHI_BINS];
+}
+
+/* Where each hit's window on a partner layer begins; the next column has its length. */
+FUNCTION GLOBAL int32_t *window_column(Hits hits, int side, int partner) {
+    return hits.windows + (size_t)(2 * (side * MOST_PARTNERS + partner)) * hits.count;
+}
+
+/* Whether a hit has others in its windows on both sides. */
+FUNCTION GLOBAL int32_t *can_be_middle(Hits hits) {
+    return hits.windows + (size_t)(WINDOW_COLUMNS - 1) * hits.count;
+}
+
+typedef struct {
+    int room;
+    GLOBAL int32_t *inner, *middle, *outer;
+    GLOBAL int32_t *extra; /* as found: the rank in the team's block; by middle hit: the next triplet */
+} Triplets;
+
+FUNCTION Triplets triplets_in(const Work *work, GLOBAL int32_t *table, int event) {
+    int room = work->found_offsets[event + 1] - work->found_offsets[event];
+    GLOBAL int32_t *start = table + (size_t)work->found_offsets[event] * TRIPLET_COLUMNS;
+    Triplets triplets = {room, start, start + room, start + 2 * room, start + 3 * room};
+    return triplets;
+}
+
+typedef struct {
+    int count;
+    GLOBAL int32_t *hits; /* a column for each place on the track, from the inside; NO_HIT after the last */
+    GLOBAL float *score;
+    GLOBAL int32_t *rank, *winners;
+} Candidates;
+
+FUNCTION Candidates candidates_of(const Work *work, int event) {
+    size_t first = (size_t)work->candidate_offsets[event];
+    Candidates candidates = {work->candidate_offsets[event + 1] - work->candidate_offsets[event],
+                             work->candidate_hits + first * MOST_HITS_ON_TRACK, work->candidate_score + first,
+                             work->candidate_rank + first + event, work->winners + first};
+    return candidates;
+}
+
+FUNCTION GLOBAL int32_t *candidate_column(Candidates candidates, int place) {
+    return candidates.hits + place * candidates.count;
+}
+
+/* The cotangents of theta that a middle hit allows: the track comes from the luminous region, and
+ * fits the cluster's length. */
+typedef struct {
+    Floats least, most;
+} CotRange;
+
+#define STEEPEST_COT 9.0f
+
+FUNCTION CotRange cot_range(const Work *work, Floats r, Floats z, Floats least_size, Floats most_size) {
+    Floats from_centre = z - work->settings.beam_z, inverse_r = 1.0f / r;
+    most_size = lesser(most_size, STEEPEST_COT);
+    CotRange range = {greater((from_centre - work->settings.most_z_from_beam) * inverse_r, -most_size),
+                      lesser((from_centre + work->settings.most_z_from_beam) * inverse_r, most_size)};
+    range.least = choose(range.least > -least_size, greater(range.least, least_size), range.least);
+    range.most = choose(range.most < least_size, lesser(range.most, -least_size), range.most);
+    return range;
+}

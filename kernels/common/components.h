@@ -1,0 +1,79 @@
+/* Groups the 8-connected pixels of an event, within a group of threads.
+ *
+ * A pixel's address holds its module, column and row, from high bits to low, with unused rows and
+ * columns between neighbouring ones. In address order, the pixels that a pixel can touch are a few
+ * places before it. Each cluster becomes a tree whose root is its first pixel. */
+#pragma once
+
+#include "kernels/dialect/dialect.h"
+
+typedef struct {
+    int count;
+    int column_step;           /* between the addresses of neighbouring columns; rows are 2 apart */
+    GLOBAL const int *address; /* ascending; odd for a pixel that takes no part */
+    GLOBAL int *root;          /* out */
+    GLOBAL int *second_parent; /* scratch */
+} Components;
+
+enum { ROW_STEP = 2, NO_PIXEL = -1 };
+
+/* Gives each pixel one earlier neighbour as its parent. All its other earlier neighbours touch that
+ * one, except when one is diagonally above and one below with none between. */
+FUNCTION void link_neighbours(Components pixels, int i) {
+    Mask live = lanes_below(i, pixels.count);
+    Ints address = load_int(pixels.address + i, live);
+    Mask searching = live & ((address & 1) == 0);
+    Ints beside = choose_int(searching, address, 0) - pixels.column_step;
+    Ints middle = ints(NO_PIXEL), above = middle, below = middle;
+    for (int step = 1; any_lane(searching); step++) {
+        searching &= lane_index(i) >= step;
+        Ints other = load_int_or(pixels.address + i - step, searching, INT32_MAX), index = lane_index(i) - step;
+        middle = choose_int(other == beside, index, middle);
+        above = choose_int(other == beside + ROW_STEP, index, above);
+        below = choose_int((other == beside - ROW_STEP) | (other == beside + (pixels.column_step - ROW_STEP)), index, below);
+        searching &= other > beside - ROW_STEP;
+    }
+    Ints parent = choose_int(below >= 0, below, choose_int(above >= 0, above, lane_index(i)));
+    store_int(pixels.root + i, choose_int(middle >= 0, middle, parent), live);
+    store_int(pixels.second_parent + i, choose_int((middle < 0) & (below >= 0), above, NO_PIXEL), live);
+}
+
+FUNCTION int find_root(GLOBAL int *parents, int pixel) {
+    for (int parent; (parent = shared_load(&parents[pixel])) != pixel;)
+        pixel = parent;
+    return pixel;
+}
+
+/* Hangs the later root under the earlier. If another thread moved it first, goes on from there. */
+FUNCTION void unite(GLOBAL int *parents, int one, int other) {
+    for (;;) {
+        one = find_root(parents, one);
+        other = find_root(parents, other);
+        if (one == other)
+            return;
+        int later = one > other ? one : other;
+        one = one > other ? other : one;
+        other = shared_min(&parents[later], one);
+        if (other == later)
+            return;
+    }
+}
+
+/* Ends with a barrier. */
+FUNCTION void find_components(Components pixels) {
+    FOR_EACH_LANE(i, pixels.count)
+        link_neighbours(pixels, i);
+    barrier_in_group();
+    FOR_EACH_LANE(i, pixels.count) {
+        Mask live = lanes_below(i, pixels.count);
+        FOR_CHOSEN_LANES(pixel, i, live & (load_int(pixels.second_parent + i, live) != NO_PIXEL))
+                    unite(pixels.root, pixel, pixels.second_parent[pixel]);
+    }
+    barrier_in_group();
+    /* A lone thread has already settled every earlier pixel, so a grandparent is the root. */
+    FOR_EACH(i, pixels.count) {
+        int grandparent = shared_load(&pixels.root[shared_load(&pixels.root[i])]);
+        shared_store(&pixels.root[i], THREADS == 1 ? grandparent : find_root(pixels.root, grandparent));
+    }
+    barrier_in_group();
+}

@@ -1,0 +1,122 @@
+/* What the AVX2 and AVX-512 lanes share. The including file defines WIDTH, WIDE(operation) for the
+ * intrinsic of that width, and the operations that differ. */
+#pragma once
+
+#include <immintrin.h>
+
+typedef float Floats __attribute__((vector_size(4 * WIDTH)));
+typedef int Ints __attribute__((vector_size(4 * WIDTH)));
+typedef unsigned Uints __attribute__((vector_size(4 * WIDTH)));
+typedef Ints Mask;
+
+#define floats(value) ((Floats)((value) - (Floats){0}))
+#define ints(value) ((value) + (Ints){0})
+#define to_floats(values) __builtin_convertvector(values, Floats)
+#define to_ints(values) ((Ints)WIDE(cvttps_epi32)(values))
+#define to_bits(values) ((Ints)(values))
+#define from_bits(values) ((Floats)(values))
+#define square_root WIDE(sqrt_ps)
+#define fused_multiply_add WIDE(fmadd_ps)
+#define lesser_floats WIDE(min_ps)
+#define greater_floats WIDE(max_ps)
+
+FUNCTION unsigned mask_bits(Mask mask);
+FUNCTION Ints blend_ints(Mask mask, Ints yes, Ints no);
+FUNCTION Ints running_sum(Ints values);
+FUNCTION Ints load_narrow(const void *place, size_t bytes, bool is_signed);
+FUNCTION void store_narrow(void *place, size_t bytes, Ints values, Mask mask);
+FUNCTION Ints gather_int(const void *array, Ints index, Mask mask);
+/* 128-bit quarter k of the result comes from places[4 k]. */
+FUNCTION Floats load_quarters(const float *const *places, int offset);
+
+#define lowest_lane __builtin_ctz
+#define any_lane(mask) (mask_bits(mask) != 0)
+#define last_lane(values) ((values)[WIDTH - 1])
+#define lane_sum(values) last_lane(running_sum(values))
+
+FUNCTION int lane_maximum(Ints values) {
+    int most = values[0];
+    for (int lane = 1; lane < WIDTH; lane++)
+        most = values[lane] > most ? values[lane] : most;
+    return most;
+}
+
+FUNCTION Floats blend(Mask mask, Floats yes, Floats no) {
+    return (Floats)blend_ints(mask, (Ints)yes, (Ints)no);
+}
+
+#define IS_SIGNED(value) _Generic(value, int8_t : true, int16_t : true, default : false)
+#define load(place, mask) ((void)(mask), WIDE(loadu_ps)(place))
+#define load_int(place, mask) ((void)(mask), load_narrow(place, sizeof *(place), IS_SIGNED(*(place))))
+#define store(place, values, mask) store_narrow(place, 4, (Ints)floats(values), mask)
+#define store_int(place, values, mask) store_narrow(place, sizeof *(place), ints(values), mask)
+#define gather(array, index, mask) ((Floats)gather_int(array, index, mask))
+#define scatter(array, index, values, mask) scatter_int(array, index, (Ints)floats(values), mask)
+
+/* Lanes are cheaper to pick from memory than from a register, which the compiler would prefer. */
+#define THROUGH_MEMORY(lanes) __asm__("" : "+m"(lanes))
+
+FUNCTION void scatter_int(void *array, Ints index, Ints values, Mask mask) {
+    unsigned bits = mask_bits(mask);
+    int places[WIDTH], words[WIDTH];
+    memcpy(places, &index, sizeof places);
+    memcpy(words, &values, sizeof words);
+    THROUGH_MEMORY(places);
+    THROUGH_MEMORY(words);
+    UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        if (bits == (1u << WIDTH) - 1 || bits >> lane & 1)
+            memcpy((int *)array + places[lane], &words[lane], sizeof(int));
+}
+
+/* Transposes each 128-bit quarter of four vectors. */
+FUNCTION void transpose_quarters(Floats rows[4]) {
+    Floats low_01 = WIDE(unpacklo_ps)(rows[0], rows[1]), high_01 = WIDE(unpackhi_ps)(rows[0], rows[1]);
+    Floats low_23 = WIDE(unpacklo_ps)(rows[2], rows[3]), high_23 = WIDE(unpackhi_ps)(rows[2], rows[3]);
+    rows[0] = WIDE(shuffle_ps)(low_01, low_23, 0x44);
+    rows[1] = WIDE(shuffle_ps)(low_01, low_23, 0xEE);
+    rows[2] = WIDE(shuffle_ps)(high_01, high_23, 0x44);
+    rows[3] = WIDE(shuffle_ps)(high_01, high_23, 0xEE);
+}
+
+FUNCTION void gather_fields(void *lanes, const void *records, int fields, Ints index) {
+    unsigned offsets[WIDTH];
+    Uints scaled = (Uints)index * (unsigned)fields;
+    memcpy(offsets, &scaled, sizeof offsets);
+    THROUGH_MEMORY(offsets);
+    const float *places[WIDTH];
+    UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        places[lane] = (const float *)records + offsets[lane];
+    UNROLL
+    for (int field = 0; field < fields; field += 4) {
+        Floats rows[4] = {load_quarters(places, field), load_quarters(places + 1, field),
+                          load_quarters(places + 2, field), load_quarters(places + 3, field)};
+        transpose_quarters(rows);
+        UNROLL
+        for (int row = 0; row < 4; row++)
+            memcpy((Floats *)lanes + field + row, &rows[row], sizeof(Floats));
+    }
+}
+
+FUNCTION void store_fields(void *records, const void *lanes, int fields, Mask mask) {
+    unsigned bits = mask_bits(mask);
+    UNROLL
+    for (int field = 0; field < fields; field += 4) {
+        Floats rows[4];
+        UNROLL
+        for (int row = 0; row < 4; row++)
+            memcpy(&rows[row], (const Floats *)lanes + field + row, sizeof(Floats));
+        transpose_quarters(rows);
+        UNROLL
+        for (int lane = 0; lane < WIDTH; lane++)
+            if (bits == (1u << WIDTH) - 1 || bits >> lane & 1)
+                memcpy((float *)records + lane * fields + field,
+                       (const float *)&rows[lane % 4] + lane / 4 * 4, 4 * sizeof(float));
+    }
+}
+
+#define gather_record(Type, lanes, records, index) \
+    gather_fields(&(lanes), records, sizeof(Type) / 4, index)
+#define store_record(Type, place, lanes, mask) store_fields(place, &(lanes), sizeof(Type) / 4, mask)
+#define store_packed_lanes(place, values, mask) store_compressed(place, values, mask_bits(mask))

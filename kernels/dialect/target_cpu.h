@@ -1,0 +1,95 @@
+/* The dialect as C11. Each kernel file is compiled once for each instruction set, named by VARIANT.
+ * One thread runs a whole batch, so shared_add and its kin need no atomic instructions. */
+#pragma once
+
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#define FUNCTION static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 16")
+#define SHARED
+#define THREAD 0
+#define THREADS 1
+#define TEAM_THREADS 1
+
+typedef struct {
+    int item;
+    int *shared;
+} Group;
+
+FUNCTION void barrier_in_group(void) {}
+
+FUNCTION int shared_load(const int *place) {
+    return *place;
+}
+
+FUNCTION void shared_store(int *place, int value) {
+    *place = value;
+}
+
+/* These three return the earlier value. Sums wrap. */
+FUNCTION int shared_add(int *place, int value) {
+    int earlier = *place;
+    *place = (int)((unsigned)earlier + (unsigned)value);
+    return earlier;
+}
+
+FUNCTION int shared_min(int *place, int value) {
+    int earlier = *place;
+    *place = value < earlier ? value : earlier;
+    return earlier;
+}
+
+FUNCTION int shared_max(int *place, int value) {
+    int earlier = *place;
+    *place = value > earlier ? value : earlier;
+    return earlier;
+}
+
+FUNCTION int bits_of_float(float value) {
+    int bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+FUNCTION float float_of_bits(int bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#define JOINED(a, b) a##_##b
+#define JOIN(a, b) JOINED(a, b)
+
+#ifdef __x86_64__
+#define CPU_VARIANTS(name) name##_portable, name##_avx2, name##_avx512
+#else
+#define CPU_VARIANTS(name) name##_portable
+#endif
+
+/* The portable variant also describes the kernel to the host; PROGRAM is this file's GPU code. */
+#ifdef VARIANT
+#define DESCRIBE_KERNEL(name, spread)
+#else
+#define VARIANT portable
+#define DESCRIBE_KERNEL(name, spread)                                                  \
+    extern const Program PROGRAM;                                                      \
+    CpuKernel CPU_VARIANTS(name);                                                      \
+    const Kernel name##_kernel = {#name, &PROGRAM, spread, offsetof(Work, settings) / sizeof(void *), \
+                                  sizeof(((Work *)0)->settings), {CPU_VARIANTS(name)}};
+#endif
+
+/* The copy of the work tells the compiler that no store can change it. */
+#define CPU_KERNEL(name, spread)                                   \
+    FUNCTION void name##_body(const Work *work, Group group);      \
+    void JOIN(name, VARIANT)(const void *shared_work, int items) { \
+        const Work work = *(const Work *)shared_work;              \
+        for (int item = 0; item < items; item++)                   \
+            name##_body(&work, (Group){item, NULL});               \
+    }                                                              \
+    DESCRIBE_KERNEL(name, spread)                                  \
+    FUNCTION void name##_body(const Work *work, __attribute__((unused)) Group group)
+
+#define GROUP_KERNEL(name) CPU_KERNEL(name, false)
+#define SPREAD_KERNEL(name) CPU_KERNEL(name, true)

@@ -1,0 +1,39 @@
+/* The dialect as CUDA. An item is a row of the grid. */
+#pragma once
+
+#define FUNCTION static __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define SHARED
+#define THREAD ((int)(blockIdx.x * blockDim.x + threadIdx.x))
+#define THREADS ((int)(gridDim.x * blockDim.x))
+#define TEAM_THREADS 8
+static_assert(TEAM_THREADS == WARP_TEAM_THREADS, "the host sizes scratch memory by teams");
+
+typedef struct {
+    int item;
+    int *shared;
+} Group;
+
+#define barrier_in_group __syncthreads
+#define warp_ballot __ballot_sync
+#define warp_barrier __syncwarp
+#define warp_shuffle __shfl_sync
+#define count_bits __popc
+#define shared_load(place) (*(const volatile int *)(place))
+#define shared_store(place, value) (*(volatile int *)(place) = (value))
+#define shared_add atomicAdd
+#define shared_min atomicMin
+#define shared_max atomicMax
+#define bits_of_float __float_as_int
+#define float_of_bits __int_as_float
+
+#define CUDA_KERNEL(name, threads, shared_ints)                                                \
+    FUNCTION void name##_body(const Work *work, Group group);                                  \
+    extern "C" __global__ void __launch_bounds__(threads) name(const __grid_constant__ Work work) { \
+        __shared__ int shared[shared_ints];                                                    \
+        name##_body(&work, Group{(int)blockIdx.y, shared});                                    \
+    }                                                                                          \
+    FUNCTION void name##_body(const Work *work, Group group)
+
+#define GROUP_KERNEL(name) CUDA_KERNEL(name, MOST_GROUP_THREADS, MOST_GROUP_THREADS)
+#define SPREAD_KERNEL(name) CUDA_KERNEL(name, SPREAD_THREADS, 1)

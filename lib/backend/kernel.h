@@ -1,0 +1,24 @@
+/* A kernel as the host sees it. The dialect's macros and the build fill these in. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* One file of kernels, as the GPU backends load it. */
+typedef struct {
+    const char *opencl_source;
+    const void *cuda_binary; /* NULL if built without the CUDA Toolkit */
+} Program;
+
+typedef void CpuKernel(const void *work, int items);
+
+typedef enum { CPU_PORTABLE, CPU_AVX2, CPU_AVX512, CPU_VARIANT_COUNT } CpuVariant;
+
+typedef struct {
+    const char *name;
+    const Program *program;
+    bool spread;           /* several groups may share an item */
+    int array_count;       /* the work starts with this many addresses, */
+    size_t settings_bytes; /* and its settings follow */
+    CpuKernel *cpu[CPU_VARIANT_COUNT];
+} Kernel;

@@ -1,0 +1,140 @@
+#include "lib/backend/queue.h"
+
+#include "kernels/dialect/interface.h"
+#include "lib/core/clock.h"
+
+#include <string.h>
+
+enum { MOST_GROUPS_PER_ITEM = 4096 };
+
+static const Backend *backend_of(const Queue *queue) {
+    return queue->channel.device->backend;
+}
+
+bool queue_in_host_memory(const Queue *queue) {
+    return backend_of(queue)->in_host_memory;
+}
+
+static MemorySource on_channel(Queue *queue, MemorySource source) {
+    source.context = &queue->channel;
+    return queue_in_host_memory(queue) ? heap_memory : source;
+}
+
+MemorySource queue_pinned_memory(Queue *queue) {
+    return on_channel(queue, backend_of(queue)->pinned_memory);
+}
+
+Status queue_open(Queue *queue, Device *device, Pool *host) {
+    *queue = (Queue){.channel = {device, NULL}, .host = host};
+    queue->scratch = queue->results = pool_on(on_channel(queue, device->backend->device_memory));
+    return queue_in_host_memory(queue) ? STATUS_OK : device->backend->open_channel(&queue->channel);
+}
+
+void queue_close(Queue *queue) {
+    const Backend *backend = backend_of(queue);
+    pool_close(&queue->scratch);
+    pool_close(&queue->results);
+    for (int i = 0; i < queue->kernel_count && backend->forget_kernel; i++)
+        backend->forget_kernel(queue->kernels[i].handle);
+    if (queue->channel.handle)
+        backend->close_channel(&queue->channel);
+}
+
+static void *take(Queue *queue, Pool *pool, size_t bytes) {
+    void *address = queue->status == STATUS_OK ? pool_take(pool, bytes) : NULL;
+    if (!address && queue->status == STATUS_OK)
+        queue->status = fail(STATUS_SYSTEM, "no room for %zu more bytes on %s; try a smaller --batch or -j",
+                             bytes, pool == queue->host ? "the host" : queue->channel.device->name);
+    return address;
+}
+
+void *queue_allocate(Queue *queue, size_t bytes) {
+    return take(queue, &queue->scratch, bytes);
+}
+
+void *queue_allocate_host(Queue *queue, size_t bytes) {
+    void *address = take(queue, queue->host, bytes);
+    return address ? memset(address, 0, bytes) : NULL;
+}
+
+void *queue_allocate_result(Queue *queue, size_t bytes) {
+    return take(queue, &queue->results, bytes);
+}
+
+void *queue_upload(Queue *queue, const void *host, size_t bytes) {
+    if (queue_in_host_memory(queue))
+        return (void *)host;
+    void *device = queue_allocate(queue, bytes);
+    if (device && bytes)
+        queue->status = backend_of(queue)->upload(&queue->channel, device, host, bytes);
+    return device;
+}
+
+void *queue_download(Queue *queue, const void *device, size_t bytes) {
+    if (queue_in_host_memory(queue))
+        return (void *)device;
+    void *host = take(queue, queue->host, bytes);
+    if (host && bytes)
+        queue->status = backend_of(queue)->download(&queue->channel, host, device, bytes);
+    return host;
+}
+
+static Status load_kernel(Queue *queue, const Kernel *kernel, LoadedKernel **loaded) {
+    for (*loaded = queue->kernels; *loaded < queue->kernels + queue->kernel_count; ++*loaded)
+        if ((*loaded)->kernel == kernel)
+            return STATUS_OK;
+    if (queue->kernel_count == MAX_KERNELS)
+        return fail(STATUS_SYSTEM, "more than %d kernels in one queue", MAX_KERNELS);
+    **loaded = (LoadedKernel){.kernel = kernel};
+    if (!queue_in_host_memory(queue)) {
+        void *program;
+        TRY(device_program(queue->channel.device, kernel->program, &program));
+        TRY(backend_of(queue)->find_kernel(program, kernel->name, &(*loaded)->handle));
+    }
+    queue->kernel_count++;
+    return STATUS_OK;
+}
+
+static int groups_for(int threads) {
+    int groups = (threads - 1) / SPREAD_THREADS + 1;
+    return groups < MOST_GROUPS_PER_ITEM ? groups : MOST_GROUPS_PER_ITEM;
+}
+
+int queue_teams(const Queue *queue, int threads) {
+    if (queue_in_host_memory(queue))
+        return 1;
+    return groups_for(threads) * SPREAD_THREADS / queue->channel.device->team_threads;
+}
+
+static Status run_launch(Queue *queue, Launch *launch) {
+    LoadedKernel *loaded;
+    TRY(load_kernel(queue, launch->kernel, &loaded));
+    launch->handle = loaded->handle;
+    if (!queue->timed)
+        return backend_of(queue)->launch(&queue->channel, launch);
+    TRY(queue_wait(queue));
+    double start = seconds_now();
+    TRY(backend_of(queue)->launch(&queue->channel, launch));
+    TRY(queue_wait(queue));
+    loaded->seconds += seconds_now() - start;
+    return STATUS_OK;
+}
+
+void queue_launch(Queue *queue, const Kernel *kernel, const void *work, int items, int threads) {
+    if (queue->status != STATUS_OK || items == 0)
+        return;
+    Launch launch = {
+        .kernel = kernel,
+        .work = work,
+        .items = items,
+        .groups_per_item = kernel->spread ? groups_for(threads) : 1,
+        .threads = kernel->spread ? SPREAD_THREADS : queue->channel.device->group_threads,
+    };
+    queue->status = in_context(run_launch(queue, &launch), "kernel %s", kernel->name);
+}
+
+Status queue_wait(Queue *queue) {
+    if (queue->status == STATUS_OK && !queue_in_host_memory(queue))
+        queue->status = backend_of(queue)->wait(&queue->channel);
+    return queue->status;
+}

@@ -1,0 +1,53 @@
+/* One thread's way to a device: memory, copies and kernels, in order, on any backend.
+ *
+ * The first failure sticks. Later calls do nothing and return NULL, and queue_wait reports it, so
+ * a stage checks only where it needs a result. */
+#pragma once
+
+#include "lib/backend/backend.h"
+
+enum { MAX_KERNELS = 128 };
+
+typedef struct {
+    const Kernel *kernel;
+    void *handle;
+    double seconds; /* if the queue is timed */
+} LoadedKernel;
+
+typedef struct {
+    Channel channel;
+    Pool *host;  /* the owner's; pinned, if copies are to overlap */
+    Pool scratch, results; /* on the device; recycled after each stage, and after each batch */
+    Status status;
+    bool timed; /* wait for each kernel, and add up its time */
+    LoadedKernel kernels[MAX_KERNELS];
+    int kernel_count;
+} Queue;
+
+MUST_USE Status queue_open(Queue *queue, Device *device, Pool *host);
+void queue_close(Queue *queue);
+
+/* Host memory that this queue's device copies fastest. */
+MemorySource queue_pinned_memory(Queue *queue);
+
+bool queue_in_host_memory(const Queue *queue);
+
+/* Uninitialised scratch or results on the device, or zeroed memory on the host. */
+void *queue_allocate(Queue *queue, size_t bytes);
+void *queue_allocate_result(Queue *queue, size_t bytes);
+void *queue_allocate_host(Queue *queue, size_t bytes);
+#define ALLOCATE(queue, pointer, count) \
+    ((pointer) = queue_allocate(queue, (size_t)(count) * sizeof *(pointer)))
+
+/* Each returns where the copy will be (an upload is scratch); in host memory that is the original. The source must not
+ * change, and a download must not be read, before queue_wait. */
+void *queue_upload(Queue *queue, const void *host, size_t bytes);
+void *queue_download(Queue *queue, const void *device, size_t bytes);
+
+/* Runs the kernel for each item. A spread kernel gets about `threads` for each, on a GPU. */
+void queue_launch(Queue *queue, const Kernel *kernel, const void *work, int items, int threads);
+
+/* The number of teams that share an item in such a launch. */
+int queue_teams(const Queue *queue, int threads);
+
+MUST_USE Status queue_wait(Queue *queue);

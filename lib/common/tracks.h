@@ -1,0 +1,6 @@
+/* The tracks table, which track writes and vertex reads. */
+#pragma once
+
+#include "lib/core/schema.h"
+
+extern const TableSchema tracks_table;

@@ -1,0 +1,64 @@
+/* What a detector supplies: its conditions files, its raw format, and a step for each stage. To add
+ * one, write these and list it in detectors.c. */
+#pragma once
+
+#include "lib/driver/conditions.h"
+#include "lib/driver/job.h"
+#include "lib/driver/raw.h"
+
+/* In pipeline order. */
+typedef enum { STAGE_UNPACK, STAGE_CLUSTER, STAGE_TRACK, STAGE_VERTEX, STAGE_KINDS } StageKind;
+
+/* A number that users may set: an option, and a float in the step's state. */
+typedef struct {
+    const char *name, *unit, *help;
+    double initial, least, most;
+    size_t offset;
+} Parameter;
+
+typedef struct {
+    const Schema *input; /* NULL for raw data */
+    Schema *output;      /* the tables passed on; the step adds its own */
+    const Conditions *conditions;
+    Queue *queue; /* what is allocated or uploaded here lasts for the whole run */
+} Setup;
+
+/* A function from a batch to a batch that names no backend. */
+typedef struct {
+    const Parameter *parameters;
+    int parameter_count;
+    size_t state_bytes; /* zeroed, then given the parameters */
+    Status (*open)(void *state, Setup *setup);
+    /* Refuses values that would lead a kernel astray, in a host batch from outside. */
+    Status (*check)(const void *state, const Batch *batch, int event);
+    /* Called from several threads at once. */
+    Status (*run)(const void *state, Job *job);
+} Step;
+
+typedef struct {
+    const char *name;
+    const char *const *files; /* in its conditions folder */
+    int file_count;
+    const RawFormat *raw_format;
+    const Step *steps[STAGE_KINDS];
+} Detector;
+
+extern const Detector *const detectors[];
+extern const int detector_count;
+
+/* Whether --keep names the table, here or in an earlier stage. */
+bool table_is_kept(const Schema *schema, const char *table);
+
+/* Fails unless the input has these columns. */
+MUST_USE Status setup_require(const Setup *setup, const TableSchema *table);
+
+/* Adds a table, or more columns, to the output. */
+MUST_USE Status setup_provide(Setup *setup, const TableSchema *table);
+
+typedef struct {
+    const char *table, *column;
+    double least, most;
+} ColumnRange;
+
+/* Fails if one event has a value out of range, or a NaN. Passes over absent columns. */
+MUST_USE Status check_ranges(const Batch *batch, int event, const ColumnRange *ranges, int count);

@@ -1,0 +1,148 @@
+/* Opens and closes a pipeline: its options, devices, stages, input and output. */
+#include "lib/driver/pipeline.h"
+
+#include "lib/core/clock.h"
+
+#include <sched.h>
+#include <string.h>
+
+enum {
+    MOST_WORKERS = 1024,
+    MOST_BATCH_EVENTS = 32768, /* a GPU's grid has at most 65,535 rows */
+    DEFAULT_BATCH_EVENTS = 2048,
+    /* A CPU wants a batch that stays in its cache, a GPU one that fills it. */
+    CPU_BATCH_BYTES = 256 << 10,
+    GPU_BATCH_BYTES = 16 << 20,
+    MOST_BATCH_BYTES = 128 << 20,
+    TYPICAL_EVENT_BYTES = 256 << 10,
+    FEWEST_GPU_WORKERS = 2,
+    MOST_GPU_WORKERS = 8,
+};
+
+static long clamp(long value, long least, long most) {
+    return value < least ? least : value > most ? most : value;
+}
+
+static long usable_processors(void) {
+    cpu_set_t set;
+    return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
+}
+
+static Status read_options(Pipeline *pipeline) {
+    long workers = 0, batch = 0;
+    for (int i = 0; i < pipeline->stage_count; i++) {
+        const Arguments *arguments = &pipeline->stages[i].arguments;
+        TRY(option_integer(arguments, "threads", 1, MOST_WORKERS, &workers));
+        TRY(option_integer(arguments, "batch", 1, MOST_BATCH_EVENTS, &batch));
+        pipeline->strict |= option_text(arguments, "strict") != NULL;
+        pipeline->quiet |= option_text(arguments, "quiet") != NULL;
+        if (option_text(arguments, "stats"))
+            pipeline->stats = option_text(arguments, "stats");
+    }
+    if (pipeline->stats && *pipeline->stats && strcmp(pipeline->stats, "json") != 0)
+        return fail(STATUS_USAGE, "--stats takes json or nothing, not '%s'", pipeline->stats);
+    pipeline->workers = (int)workers;
+    pipeline->batch_given = batch != 0;
+    pipeline->batch_events = batch ? (int)batch : DEFAULT_BATCH_EVENTS;
+    return STATUS_OK;
+}
+
+static void size_work(Pipeline *pipeline) {
+    bool on_gpu = false;
+    for (int i = 0; i < pipeline->device_count; i++)
+        on_gpu |= !pipeline->devices[i].backend->in_host_memory;
+    if (pipeline->workers == 0)
+        pipeline->workers = (int)(on_gpu ? clamp(usable_processors(), FEWEST_GPU_WORKERS, MOST_GPU_WORKERS)
+                                         : usable_processors());
+    pipeline->batch_bytes = on_gpu ? GPU_BATCH_BYTES : CPU_BATCH_BYTES;
+    if (pipeline->batch_given)
+        pipeline->batch_bytes = (size_t)clamp((long)pipeline->batch_events * TYPICAL_EVENT_BYTES, 0, MOST_BATCH_BYTES);
+}
+
+/* Stages that name the same device share it, so their data stays there. */
+static Status open_device(Pipeline *pipeline, int stage) {
+    const Arguments *arguments = &pipeline->stages[stage].arguments;
+    const char *name = option_text(arguments, "backend");
+    const Backend *backend = &cpu_backend;
+    long index = 0;
+    if (name && strcmp(name, "auto") != 0)
+        TRY(find_backend(name, &backend));
+    TRY(option_integer(arguments, "device", 0, 255, &index));
+    for (int i = 0; i < pipeline->device_count; i++)
+        if (pipeline->devices[i].backend == backend && pipeline->devices[i].index == index) {
+            pipeline->device_of_stage[stage] = i;
+            return STATUS_OK;
+        }
+    int next = pipeline->device_of_stage[stage] = pipeline->device_count;
+    TRY(device_open(&pipeline->devices[next], backend, (int)index));
+    pipeline->device_count++;
+    return queue_open(&pipeline->setup_queues[next], &pipeline->devices[next], &pipeline->library.pool);
+}
+
+static bool reads_from_outside(const Pipeline *pipeline, int stage) {
+    StageKind kind = pipeline->stages[stage].kind;
+    for (int earlier = 0; earlier < stage; earlier++)
+        if (pipeline->stages[earlier].kind < kind)
+            return false;
+    return kind != STAGE_UNPACK;
+}
+
+static Status open_stages(Pipeline *pipeline) {
+    const Schema *schema = pipeline->reader ? stream_reader_schema(pipeline->reader) : NULL;
+    for (int i = 0; i < pipeline->stage_count; i++) {
+        Stage *stage = &pipeline->stages[i];
+        Queue *queue = &pipeline->setup_queues[pipeline->device_of_stage[i]];
+        Status status = stage_open(stage, schema, &pipeline->library, queue);
+        if (i == 0 && pipeline->reader && status == STATUS_BAD_INPUT)
+            status = in_context(status, "%s", stream_reader_name(pipeline->reader));
+        TRY(pipeline->stage_count > 1 ? in_context(status, "%s", stage_descriptions[stage->kind].name) : status);
+        pipeline->checks_input[i] = reads_from_outside(pipeline, i);
+        schema = &stage->output;
+    }
+    return STATUS_OK;
+}
+
+static Status open_and_work(Pipeline *pipeline, const Output *output) {
+    const Stage *first = &pipeline->stages[0];
+    char *const *paths = first->arguments.operands;
+    int path_count = first->arguments.operand_count;
+    /* Devices first: in a shell pipeline all stages then start theirs at the same time. */
+    for (int i = 0; i < pipeline->stage_count; i++)
+        TRY(open_device(pipeline, i));
+    size_work(pipeline);
+    if (first->kind != STAGE_UNPACK)
+        TRY(stream_reader_open(&pipeline->reader, paths, path_count));
+    TRY(open_stages(pipeline));
+    PortionSize size = {pipeline->batch_bytes, pipeline->batch_events};
+    TRY(pipeline->reader ? stream_source_open(&pipeline->source, pipeline->reader, size)
+                         : raw_source_open(&pipeline->source, first->detector->raw_format, paths, path_count, size));
+    TRY(stream_writer_open(&pipeline->writer, output, &pipeline->stages[pipeline->stage_count - 1].output));
+    return stream_writer_close(pipeline->writer, run_workers(pipeline));
+}
+
+static void close_pipeline(Pipeline *pipeline) {
+    if (pipeline->source)
+        pipeline->source->close(pipeline->source);
+    if (pipeline->reader)
+        stream_reader_close(pipeline->reader);
+    for (int i = 0; i < pipeline->device_count; i++) {
+        queue_close(&pipeline->setup_queues[i]);
+        device_close(&pipeline->devices[i]);
+    }
+    pool_close(&pipeline->library.pool);
+}
+
+Status pipeline_run(Pipeline *pipeline) {
+    double start = seconds_now();
+    const Arguments *first = &pipeline->stages[0].arguments;
+    const Arguments *last = &pipeline->stages[pipeline->stage_count - 1].arguments;
+    TRY(read_options(pipeline));
+    Output output;
+    TRY(output_open(&output, option_text(last, "output"), OUTPUT_BINARY, first->operands, first->operand_count));
+    pipeline->library.pool = pool_on(heap_memory);
+    Status status = output_close(&output, open_and_work(pipeline, &output));
+    if (status == STATUS_OK)
+        pipeline_report(pipeline, seconds_now() - start);
+    close_pipeline(pipeline);
+    return status;
+}

@@ -1,0 +1,64 @@
+/* The one driver behind every filter and chain.
+ *
+ * Each worker thread takes a portion of the input, runs every stage on it in its own queue, and
+ * writes the result when its turn comes. Several workers overlap reading, copies, kernels and
+ * writing, and the turns keep the events in order. */
+#pragma once
+
+#include "lib/driver/source.h"
+#include "lib/driver/stage.h"
+#include "lib/driver/turnstile.h"
+
+enum { MAX_STAGES = 8 };
+
+/* The whole main of a filter, and of chain. */
+MUST_USE int run_filter(StageKind kind, int argc, char **argv);
+MUST_USE int run_chain(int argc, char **argv);
+
+typedef struct {
+    uint64_t events, batches, bytes_read, bytes_written, allocations;
+    uint64_t events_with_errors, events_abandoned; /* by these stages */
+    double stage_seconds[MAX_STAGES];
+    LoadedKernel kernels[MAX_KERNELS];
+    int kernel_count;
+} Tally;
+
+typedef struct {
+    const char *name; /* of the command */
+    Stage stages[MAX_STAGES];
+    int stage_count;
+    int device_of_stage[MAX_STAGES];
+    bool checks_input[MAX_STAGES]; /* it reads a table that came from outside */
+
+    Device devices[MAX_STAGES];
+    Queue setup_queues[MAX_STAGES];
+    int device_count;
+    Library library;
+
+    int workers, batch_events;
+    size_t batch_bytes;
+    bool batch_given, strict, quiet;
+    const char *stats; /* NULL, "" or "json" */
+
+    StreamReader *reader;
+    Source *source;
+    StreamWriter *writer;
+
+    _Atomic uint64_t next_ticket;
+    _Atomic bool stopping;
+    Turnstile writing; /* also guards the rest */
+    Status status;     /* the failure that is first in event order */
+    char message[MESSAGE_SIZE];
+    Tally tally;
+} Pipeline;
+
+/* Runs parsed stages from their inputs to their output. */
+MUST_USE Status pipeline_run(Pipeline *pipeline);
+
+/* Runs the workers of an opened pipeline until the input ends or one fails. */
+MUST_USE Status run_workers(Pipeline *pipeline);
+
+void tally_add_kernels(Tally *tally, const Queue *queue);
+
+/* Prints the count of damaged events, and --stats. */
+void pipeline_report(const Pipeline *pipeline, double seconds);

@@ -1,0 +1,34 @@
+/* Raw files as the driver sees them: a header, then events that state their own length. */
+#pragma once
+
+#include "lib/core/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { LARGEST_RAW_EVENT_MIB = 128 };
+
+/* What a format learns from the start of a file. */
+typedef struct {
+    int variant; /* the format's own */
+    size_t header_bytes;
+    uint64_t declared_bytes, declared_events; /* 0 if the file does not say */
+} RawHeader;
+
+typedef struct {
+    /* Sees at least the first 64 KiB, or the whole file. */
+    Status (*read_header)(const uint8_t *bytes, size_t size, RawHeader *header);
+    /* Gives the length of the event at `bytes`, or any length above `size` if that is too little
+     * to tell. Lengths are multiples of 4. */
+    Status (*measure_event)(int variant, const uint8_t *bytes, size_t size, size_t *length);
+} RawFormat;
+
+/* Consecutive whole events of one file. */
+typedef struct {
+    int variant;
+    const uint8_t *bytes;  /* aligned to 4 */
+    const uint32_t *starts; /* events + 1 offsets into `bytes` */
+    int events;
+    uint64_t first_entry; /* the first event's position across all inputs */
+} RawBatch;

@@ -1,0 +1,218 @@
+/* Reads raw files in chunks, with all workers at once: one thread cannot feed a GPU.
+ *
+ * A worker claims the next chunk, reads it while others read theirs, and then takes its turn at
+ * framing: it puts the previous chunk's unfinished event in front of its own bytes, finds the
+ * whole events, and leaves the rest for the next worker. */
+#include "lib/driver/source.h"
+#include "lib/driver/turnstile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROOM_IN_FRONT = 1 << 20 }; /* for the unfinished event; a longer one costs a copy */
+
+typedef struct {
+    Input *input; /* NULL after the last file */
+    off_t position;
+    uint8_t *bytes;
+    size_t size;
+    bool ends_file;
+} Chunk;
+
+typedef struct {
+    Source source;
+    const RawFormat *format;
+    size_t chunk_bytes;
+    char *const *paths;
+    int path_count;
+    _Atomic bool failed;
+
+    Turnstile claiming;
+    int file;
+    off_t claimed;
+
+    Turnstile framing;
+    RawHeader header;
+    uint64_t events_of_file, events_of_all;
+    uint8_t *unfinished;
+    size_t unfinished_bytes, unfinished_room;
+
+    Input inputs[]; /* each open from its first claim to its last framing */
+} RawSource;
+
+static Status claim_chunk(RawSource *raw, Chunk *chunk) {
+    if (raw->file == raw->path_count || raw->failed)
+        return STATUS_OK;
+    Input *input = &raw->inputs[raw->file];
+    if (raw->claimed == 0)
+        TRY(input_open(input, raw->paths[raw->file]));
+    chunk->input = input;
+    chunk->position = raw->claimed;
+    if (input->size < 0) { /* a pipe is read in turn */
+        TRY(input_read(input, chunk->bytes, raw->chunk_bytes, &chunk->size));
+        chunk->ends_file = chunk->size < raw->chunk_bytes;
+    } else {
+        size_t left = (size_t)(input->size - raw->claimed);
+        chunk->ends_file = left <= raw->chunk_bytes;
+        chunk->size = chunk->ends_file ? left : raw->chunk_bytes;
+    }
+    raw->claimed = chunk->ends_file ? 0 : raw->claimed + (off_t)chunk->size;
+    raw->file += chunk->ends_file;
+    return STATUS_OK;
+}
+
+static Status read_chunk(const Chunk *chunk) {
+    size_t got;
+    if (!chunk->input || chunk->input->size < 0)
+        return STATUS_OK;
+    TRY(input_read_at(chunk->input, chunk->position, chunk->bytes, chunk->size, &got));
+    if (got < chunk->size)
+        return fail(STATUS_BAD_INPUT, "%s: the file shrank while it was read", chunk->input->name);
+    return STATUS_OK;
+}
+
+static Status skip_header(RawSource *raw, Chunk *chunk) {
+    const char *foreign = foreign_format(chunk->bytes, chunk->size);
+    if (foreign)
+        return fail(STATUS_BAD_INPUT, "this is %s", foreign);
+    if (chunk->size == 0)
+        return fail(STATUS_BAD_INPUT, "the input is empty");
+    raw->header = (RawHeader){0};
+    raw->events_of_file = 0;
+    TRY(raw->format->read_header(chunk->bytes, chunk->size, &raw->header));
+    chunk->bytes += raw->header.header_bytes;
+    chunk->size -= raw->header.header_bytes;
+    return STATUS_OK;
+}
+
+static Status prepend_unfinished(RawSource *raw, Chunk *chunk, Pool *pool) {
+    size_t extra = raw->unfinished_bytes;
+    if (extra > ROOM_IN_FRONT) {
+        uint8_t *larger = pool_take(pool, extra + chunk->size);
+        if (!larger)
+            return fail_out_of_memory();
+        chunk->bytes = memcpy(larger + extra, chunk->bytes, chunk->size);
+    }
+    if (extra > 0)
+        chunk->bytes = memcpy(chunk->bytes - extra, raw->unfinished, extra);
+    chunk->size += extra;
+    return STATUS_OK;
+}
+
+static Status keep_unfinished(RawSource *raw, const uint8_t *bytes, size_t size) {
+    if (size > raw->unfinished_room) {
+        free(raw->unfinished);
+        raw->unfinished = malloc(2 * size);
+        raw->unfinished_room = raw->unfinished ? 2 * size : 0;
+        if (!raw->unfinished)
+            return fail_out_of_memory();
+    }
+    if (size > 0)
+        memcpy(raw->unfinished, bytes, size);
+    raw->unfinished_bytes = size;
+    return STATUS_OK;
+}
+
+static Status find_events(RawSource *raw, const Chunk *chunk, Pool *pool, Portion *portion) {
+    uint32_t *starts = NULL;
+    for (int room = 0; portion->bytes < chunk->size;) {
+        size_t length, left = chunk->size - portion->bytes;
+        TRY(raw->format->measure_event(raw->header.variant, chunk->bytes + portion->bytes, left, &length));
+        if (length > (size_t)LARGEST_RAW_EVENT_MIB << 20)
+            return fail(STATUS_BAD_INPUT, "it claims over %d MiB, the limit for an event", LARGEST_RAW_EVENT_MIB);
+        if (length > left)
+            break;
+        if (portion->events + 2 > room) {
+            room = 2 * room + 1024;
+            uint32_t *larger = pool_take_zeroed(pool, (size_t)room * sizeof *larger);
+            if (!larger)
+                return fail_out_of_memory();
+            if (starts)
+                memcpy(larger, starts, ((size_t)portion->events + 1) * sizeof *larger);
+            portion->raw.starts = starts = larger;
+        }
+        portion->bytes += length;
+        starts[++portion->events] = (uint32_t)portion->bytes;
+    }
+    if (chunk->ends_file && portion->bytes < chunk->size)
+        return fail(STATUS_BAD_INPUT, "the file ends %zu bytes into this event", chunk->size - portion->bytes);
+    return keep_unfinished(raw, chunk->bytes + portion->bytes, chunk->size - portion->bytes);
+}
+
+static Status check_totals(const RawSource *raw, uint64_t bytes) {
+    const RawHeader *header = &raw->header;
+    if ((header->declared_bytes && header->declared_bytes != bytes) ||
+        (header->declared_events && header->declared_events != raw->events_of_file))
+        return fail(STATUS_BAD_INPUT,
+                    "the file ends after %" PRIu64 " events and %" PRIu64
+                    " bytes, but its header declares %" PRIu64 " and %" PRIu64,
+                    raw->events_of_file, bytes, header->declared_events, header->declared_bytes);
+    return STATUS_OK;
+}
+
+static Status frame_chunk(RawSource *raw, Chunk *chunk, Pool *pool, Portion *portion) {
+    uint64_t end = (uint64_t)chunk->position + chunk->size;
+    portion->file = chunk->input->name;
+    TRY(in_context(chunk->position == 0 ? skip_header(raw, chunk) : prepend_unfinished(raw, chunk, pool),
+                   "%s", portion->file));
+    portion->first_in_file = raw->events_of_file;
+    portion->raw = (RawBatch){.variant = raw->header.variant, .bytes = chunk->bytes, .first_entry = raw->events_of_all};
+    Status status = find_events(raw, chunk, pool, portion);
+    raw->events_of_file += (uint64_t)portion->events;
+    raw->events_of_all += (uint64_t)portion->events;
+    TRY(in_context(status, "%s: event %" PRIu64, portion->file, raw->events_of_file));
+    if (!chunk->ends_file)
+        return STATUS_OK;
+    input_close(chunk->input);
+    return in_context(check_totals(raw, end), "%s", portion->file);
+}
+
+static Status take(Source *source, uint64_t ticket, Pool *pool, Portion *portion) {
+    RawSource *raw = (RawSource *)source;
+    uint8_t *memory = pool_take(pool, ROOM_IN_FRONT + raw->chunk_bytes);
+    Chunk chunk = {.bytes = memory ? memory + ROOM_IN_FRONT : NULL};
+
+    turnstile_enter(&raw->claiming, ticket);
+    Status status = memory ? claim_chunk(raw, &chunk) : fail_out_of_memory();
+    if (status != STATUS_OK)
+        raw->file = raw->path_count;
+    turnstile_leave(&raw->claiming);
+
+    if (status == STATUS_OK)
+        status = read_chunk(&chunk);
+
+    turnstile_enter(&raw->framing, ticket);
+    if (status == STATUS_OK && chunk.input && !raw->failed)
+        status = frame_chunk(raw, &chunk, pool, portion);
+    if (status != STATUS_OK)
+        raw->failed = true;
+    portion->last = !chunk.input || raw->failed;
+    turnstile_leave(&raw->framing);
+    return status;
+}
+
+static void close_raw(Source *source) {
+    RawSource *raw = (RawSource *)source;
+    for (int i = 0; i < raw->path_count; i++)
+        input_close(&raw->inputs[i]);
+    free(raw->unfinished);
+    free(raw);
+}
+
+Status raw_source_open(Source **source, const RawFormat *format, char *const *paths, int count,
+                       PortionSize size) {
+    static char *const standard_input[] = {"-"};
+    RawSource *raw = calloc(1, sizeof *raw + ((size_t)count + 1) * sizeof(Input));
+    if (!raw)
+        return fail_out_of_memory();
+    raw->source = (Source){take, close_raw};
+    raw->format = format;
+    raw->chunk_bytes = size.bytes;
+    raw->paths = count ? paths : standard_input;
+    raw->path_count = count ? count : 1;
+    turnstile_init(&raw->claiming);
+    turnstile_init(&raw->framing);
+    *source = &raw->source;
+    return STATUS_OK;
+}

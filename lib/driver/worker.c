@@ -1,0 +1,240 @@
+/* A worker thread: takes portions, runs the stages on them, and writes in turn. */
+#include "lib/core/clock.h"
+#include "lib/driver/pipeline.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A portion with too many events becomes several batches, which wait here for the worker's turn. */
+enum { MOST_WAITING = 64 };
+
+typedef struct {
+    Pipeline *pipeline;
+    pthread_t thread;
+    Queue queues[MAX_STAGES]; /* one for each device */
+    int queue_count;
+    Pool input, host; /* recycled after each portion, and after each write */
+    Batch batches[MAX_STAGES + 1];
+
+    uint64_t ticket;
+    Portion portion;
+    StreamMessage *waiting[MOST_WAITING];
+    int waiting_count;
+    Tally tally;
+} Worker;
+
+static Status fail_in_event(Status status, const Worker *worker, int event_in_portion) {
+    return in_context(status, "%s: event %" PRIu64, worker->portion.file,
+                      worker->portion.first_in_file + (uint64_t)event_in_portion);
+}
+
+static Status check_batch(const Worker *worker, const Stage *stage, const Batch *batch, int first) {
+    for (int event = 0; event < batch->events; event++) {
+        Status status = stage->step->check(stage->state, batch, event);
+        if (status != STATUS_OK)
+            return fail_in_event(status, worker, first + event);
+    }
+    return STATUS_OK;
+}
+
+static Status run_stage(Worker *worker, int index, Job *job) {
+    const Stage *stage = &worker->pipeline->stages[index];
+    double start = seconds_now();
+    TRY(job_start(job, &stage->output, stage->remade));
+    TRY(stage->step->run(stage->state, job));
+    TRY(job_finish(job, stage_descriptions[stage->kind].reads));
+    pool_recycle(&job->queue->scratch);
+    worker->tally.stage_seconds[index] += seconds_now() - start;
+    return STATUS_OK;
+}
+
+/* Leaves the result in the last of worker->batches, on the host. */
+static Status run_stages(Worker *worker, const RawBatch *raw, const Batch *in, int first) {
+    const Pipeline *pipeline = worker->pipeline;
+    for (int i = 0; i < pipeline->stage_count; i++) {
+        int device = pipeline->device_of_stage[i];
+        Job job = {.queue = &worker->queues[device], .raw = raw, .in = in, .out = &worker->batches[i + 1],
+                   .strict = pipeline->strict};
+        if (pipeline->checks_input[i])
+            TRY(check_batch(worker, &pipeline->stages[i], in, first));
+        TRY(run_stage(worker, i, &job));
+        if (i + 1 == pipeline->stage_count || pipeline->device_of_stage[i + 1] != device ||
+            pipeline->checks_input[i + 1])
+            TRY(batch_to_host(job.out, job.queue));
+        in = job.out;
+    }
+    return STATUS_OK;
+}
+
+static int error_count(const Batch *batch, int event) {
+    const int32_t *offsets = batch ? batch_table(batch, "errors")->offsets : NULL;
+    return offsets ? offsets[event + 1] - offsets[event] : 0;
+}
+
+static void tally_batch(Tally *tally, const Batch *in, const Batch *out) {
+    for (int event = 0; event < out->events; event++) {
+        tally->events_with_errors += error_count(out, event) > error_count(in, event);
+        tally->events_abandoned += out->status[event] != (in ? in->status[event] : EVENT_RECONSTRUCTED);
+    }
+    tally->events += (uint64_t)out->events;
+    tally->bytes_written += batch_bytes(out);
+    tally->batches++;
+}
+
+static Status encode(Worker *worker, const Batch *batch) {
+    TRY(stream_encode(worker->pipeline->writer, batch, &worker->host, &worker->waiting[worker->waiting_count]));
+    worker->waiting_count++;
+    return STATUS_OK;
+}
+
+/* Under --strict, only the events before the first damaged one are written. */
+static Status encode_until_damage(Worker *worker, const Batch *batch, int first) {
+    int event = 0;
+    while (event < batch->events && error_count(batch, event) == 0)
+        event++;
+    if (event == batch->events)
+        return encode(worker, batch);
+    if (event > 0) {
+        TRY(batch_join(&(BatchSlice){batch, 0, event}, 1, &worker->host, &worker->batches[0]));
+        TRY(encode(worker, &worker->batches[0]));
+    }
+    ErrorRow error = error_row(batch, event, batch_table(batch, "errors")->offsets[event]);
+    set_failure_message("%s (kind %d, source %d, byte %" PRIu32 "); without --strict it is a row of errors",
+                        error_kind_text(error.kind), error.kind, error.source, error.offset);
+    return fail_in_event(STATUS_BAD_INPUT, worker, first + event);
+}
+
+static Status process_batch(Worker *worker, int first, int events) {
+    const Portion *portion = &worker->portion;
+    const Batch *in = portion->batch, *out = &worker->batches[worker->pipeline->stage_count];
+    RawBatch raw = portion->raw;
+    if (!in) {
+        raw.starts += first;
+        raw.first_entry += (uint64_t)first;
+        raw.events = events;
+    } else if (events < portion->events) {
+        TRY(batch_join(&(BatchSlice){in, first, events}, 1, &worker->host, &worker->batches[0]));
+        in = &worker->batches[0];
+    }
+    TRY(run_stages(worker, &raw, in, first));
+    tally_batch(&worker->tally, in, out);
+    return worker->pipeline->strict ? encode_until_damage(worker, out, first) : encode(worker, out);
+}
+
+/* Only in the worker's turn, so that the failure kept is the first in event order. */
+static void note_failure(Pipeline *pipeline, Status status) {
+    if (status == STATUS_OK || pipeline->status != STATUS_OK)
+        return;
+    pipeline->status = status;
+    snprintf(pipeline->message, sizeof pipeline->message, "%s", failure_message());
+    pipeline->stopping = true;
+}
+
+static void write_waiting(Worker *worker) {
+    Pipeline *pipeline = worker->pipeline;
+    turnstile_enter(&pipeline->writing, worker->ticket);
+    for (int i = 0; i < worker->waiting_count && pipeline->status == STATUS_OK; i++)
+        note_failure(pipeline, stream_write(pipeline->writer, worker->waiting[i]));
+    worker->waiting_count = 0;
+    pool_recycle(&worker->host);
+    for (int i = 0; i < worker->queue_count; i++)
+        pool_recycle(&worker->queues[i].results);
+}
+
+static int events_per_batch(const Pipeline *pipeline, const Portion *portion) {
+    size_t parts = pipeline->batch_given ? 1 : portion->bytes / (2 * pipeline->batch_bytes) + 1;
+    int events = (int)(((size_t)portion->events + parts - 1) / parts);
+    return events < pipeline->batch_events ? events : pipeline->batch_events;
+}
+
+static Status process_portion(Worker *worker) {
+    Pipeline *pipeline = worker->pipeline;
+    int events = worker->portion.events, step = events_per_batch(pipeline, &worker->portion);
+    for (int first = 0; first < events && !pipeline->stopping; first += step) {
+        if (worker->waiting_count == MOST_WAITING ||
+            (first > 0 && turnstile_is_open(&pipeline->writing, worker->ticket)))
+            write_waiting(worker);
+        TRY(process_batch(worker, first, step < events - first ? step : events - first));
+    }
+    worker->tally.bytes_read += worker->portion.bytes;
+    return STATUS_OK;
+}
+
+static void take_ticket_through(Worker *worker) {
+    Pipeline *pipeline = worker->pipeline;
+    worker->ticket = pipeline->next_ticket++;
+    worker->portion = (Portion){0};
+    /* A fault in the input lies after the portion, so its events go first. */
+    Status reading = pipeline->source->take(pipeline->source, worker->ticket, &worker->input, &worker->portion);
+    Status working = process_portion(worker);
+    write_waiting(worker);
+    note_failure(pipeline, working != STATUS_OK ? working : reading);
+    turnstile_leave(&pipeline->writing);
+    pool_recycle(&worker->input);
+}
+
+static void *work(void *argument) {
+    Worker *worker = argument;
+    while (!worker->portion.last && !worker->pipeline->stopping)
+        take_ticket_through(worker);
+    return NULL;
+}
+
+static Status open_worker(Worker *worker, Pipeline *pipeline) {
+    worker->pipeline = pipeline;
+    worker->input = worker->host = pool_on(heap_memory);
+    for (int i = 0; i < pipeline->device_count; i++) {
+        Queue *queue = &worker->queues[worker->queue_count++];
+        TRY(queue_open(queue, &pipeline->devices[i], &worker->host));
+        queue->timed = pipeline->stats != NULL;
+        if (!queue_in_host_memory(queue) && !worker->host.source.context)
+            worker->input = worker->host = pool_on(queue_pinned_memory(queue));
+    }
+    return STATUS_OK;
+}
+
+static void close_worker(Worker *worker, Tally *total) {
+    const Tally *tally = &worker->tally;
+    total->events += tally->events;
+    total->batches += tally->batches;
+    total->bytes_read += tally->bytes_read;
+    total->bytes_written += tally->bytes_written;
+    total->events_with_errors += tally->events_with_errors;
+    total->events_abandoned += tally->events_abandoned;
+    total->allocations += worker->input.allocations + worker->host.allocations;
+    for (int i = 0; i < MAX_STAGES; i++)
+        total->stage_seconds[i] += tally->stage_seconds[i];
+    pool_close(&worker->input);
+    pool_close(&worker->host);
+    for (Queue *queue = worker->queues; queue < worker->queues + worker->queue_count; queue++) {
+        total->allocations += queue->scratch.allocations + queue->results.allocations;
+        tally_add_kernels(total, queue);
+        queue_close(queue);
+    }
+}
+
+/* The calling thread is the first worker. With fewer threads than asked for, the result is the same. */
+static void work_on_threads(Worker *workers, int count) {
+    int started = 1;
+    while (started < count && pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
+        started++;
+    work(&workers[0]);
+    for (int i = 1; i < started; i++)
+        pthread_join(workers[i].thread, NULL);
+}
+
+Status run_workers(Pipeline *pipeline) {
+    Worker *workers = calloc((size_t)pipeline->workers, sizeof *workers);
+    if (!workers)
+        return fail_out_of_memory();
+    turnstile_init(&pipeline->writing);
+    for (int i = 0; i < pipeline->workers && pipeline->status == STATUS_OK; i++)
+        note_failure(pipeline, open_worker(&workers[i], pipeline));
+    if (pipeline->status == STATUS_OK)
+        work_on_threads(workers, pipeline->workers);
+    for (int i = 0; i < pipeline->workers; i++)
+        close_worker(&workers[i], &pipeline->tally);
+    free(workers);
+    return pipeline->status == STATUS_OK ? STATUS_OK : fail(pipeline->status, "%s", pipeline->message);
+}
