@@ -16,7 +16,8 @@ typedef ClusterWork Work;
 /* One event's part of the arrays. */
 typedef struct {
     int first_digi, digis;
-    GLOBAL int32_t *address, *origin, *electrons, *cluster_of_pixel, *ranks, *spare, *cluster_charge;
+    GLOBAL int32_t *address, *origin, *electrons, *cluster_of_pixel, *ranks, *spare,
+        *cluster_charge;
     GLOBAL Cluster *clusters;
 } Event;
 
@@ -37,48 +38,58 @@ FUNCTION Event event_of(const Work *work, int index) {
 
 FUNCTION void expand_module_runs(const Work *work, int index, Event event) {
     int first_run = work->run_offsets[index], runs = work->run_offsets[index + 1] - first_run;
-    FOR_EACH_TEAM(run, runs) {
+    FOR_EACH_TEAM (run, runs) {
         int end = run + 1 < runs ? work->run_first[first_run + run + 1] : event.digis;
         int module = work->run_module[first_run + run];
-        FOR_TEAM_LANES(i, work->run_first[first_run + run], end)
+        FOR_TEAM_LANES (i, work->run_first[first_run + run], end)
             store_int(work->digi_module + event.first_digi + i, module, lanes_below(i, end));
     }
 }
 
-#define BY_LAYER(work, module, constant) \
-    choose((module) < LAYER_1_MODULES, (work)->settings.layer_1.constant, (work)->settings.others.constant)
+#define BY_LAYER(work, module, constant)                                  \
+    choose((module) < LAYER_1_MODULES, (work)->settings.layer_1.constant, \
+           (work)->settings.others.constant)
 
 /* Gives each digi its address and its charge, which is zero for a dead or noisy pixel. */
 FUNCTION void calibrate(const Work *work, Event event) {
     const ClusterSettings *settings = &work->settings;
-    FOR_EACH_LANE(i, event.digis) {
+    FOR_EACH_LANE (i, event.digis) {
         Mask live = lanes_below(i, event.digis);
         int digi = event.first_digi + i;
-        Ints module = load_int(work->digi_module + digi, live), row = load_int(work->row + digi, live);
+        Ints module = load_int(work->digi_module + digi, live),
+             row = load_int(work->row + digi, live);
         Ints column = load_int(work->column + digi, live);
         Ints codes = gather_int(work->gains, module * MODULE_COLUMNS + column, live);
         codes = choose_int(row < CHIP_ROWS, codes, codes >> 16);
         Ints gain_code = codes & 0xFF, pedestal_code = codes >> 8 & 0xFF;
         Floats gain = to_floats(gain_code) * settings->gain_step + settings->least_gain;
-        Floats pedestal = to_floats(pedestal_code) * settings->pedestal_step + settings->least_pedestal;
+        Floats pedestal =
+            to_floats(pedestal_code) * settings->pedestal_step + settings->least_pedestal;
         Floats units = to_floats(load_int(work->adc + digi, live)) * gain - pedestal * gain;
-        Floats charge = units * BY_LAYER(work, module, electrons_per_unit) + BY_LAYER(work, module, offset_electrons);
-        Mask working = (pedestal_code != settings->dead_code) & (pedestal_code != settings->noisy_code);
+        Floats charge = units * BY_LAYER(work, module, electrons_per_unit) +
+                        BY_LAYER(work, module, offset_electrons);
+        Mask working =
+            (pedestal_code != settings->dead_code) & (pedestal_code != settings->noisy_code);
         Ints electrons = to_ints(clamp_to(charge, LEAST_PIXEL_ELECTRONS, MOST_PIXEL_ELECTRONS));
         store_int(event.cluster_charge + i, choose_int(working, electrons, 0), live);
         store_int(event.address + i,
-                  module << ADDRESS_MODULE_SHIFT | column << ADDRESS_COLUMN_SHIFT | row << ADDRESS_ROW_SHIFT, live);
+                  module << ADDRESS_MODULE_SHIFT | column << ADDRESS_COLUMN_SHIFT |
+                      row << ADDRESS_ROW_SHIFT,
+                  live);
     }
 }
 
 /* No copy of a pixel that was read twice can be trusted. Marks them, and dead pixels. */
-FUNCTION void mark_unusable(Event event, GLOBAL const int32_t *digi_electrons, GLOBAL int32_t *marked) {
-    FOR_EACH_LANE(i, event.digis) {
+FUNCTION void mark_unusable(Event event, GLOBAL const int32_t *digi_electrons,
+                            GLOBAL int32_t *marked) {
+    FOR_EACH_LANE (i, event.digis) {
         Mask live = lanes_below(i, event.digis);
         Ints address = load_int(event.address + i, live);
-        Mask repeated = (address == load_int_or(event.address + i - 1, live & (lane_index(i) > 0), -1)) |
-                        (address == load_int_or(event.address + i + 1, lanes_below(i + 1, event.digis), -1));
-        Ints electrons = gather_int(digi_electrons, load_int(event.origin + i, live), live & lanes_not(repeated));
+        Mask repeated =
+            (address == load_int_or(event.address + i - 1, live & (lane_index(i) > 0), -1)) |
+            (address == load_int_or(event.address + i + 1, lanes_below(i + 1, event.digis), -1));
+        Ints electrons = gather_int(digi_electrons, load_int(event.origin + i, live),
+                                    live & lanes_not(repeated));
         store_int(event.electrons + i, electrons, live);
         store_int(marked + i, address + one_if(electrons == 0), live);
     }
@@ -87,13 +98,14 @@ FUNCTION void mark_unusable(Event event, GLOBAL const int32_t *digi_electrons, G
 
 /* Turns each pixel's root into a cluster number, and returns how many there are. */
 FUNCTION int number_clusters(Group group, Event event) {
-    FOR_EACH_LANE(i, event.digis) {
+    FOR_EACH_LANE (i, event.digis) {
         Mask live = lanes_below(i, event.digis);
-        store_int(event.ranks + i, one_if(load_int(event.cluster_of_pixel + i, live) == lane_index(i)), live);
+        store_int(event.ranks + i,
+                  one_if(load_int(event.cluster_of_pixel + i, live) == lane_index(i)), live);
     }
     scan_in_group(group, event.ranks, event.digis);
     int clusters = event.ranks[event.digis];
-    FOR_EACH(i, clusters) {
+    FOR_EACH (i, clusters) {
         Cluster empty = {MODULE_ROWS, 0, INT32_MAX, 0, 0, 0, 0, 0};
         event.clusters[i] = empty;
         event.cluster_charge[i] = 0;
@@ -103,7 +115,7 @@ FUNCTION int number_clusters(Group group, Event event) {
 }
 
 FUNCTION void measure_clusters(Event event) {
-    FOR_EACH(i, event.digis) {
+    FOR_EACH (i, event.digis) {
         int number = event.cluster_of_pixel[i] = event.ranks[event.cluster_of_pixel[i]];
         int address = event.address[i];
         GLOBAL Cluster *cluster = &event.clusters[number];
@@ -113,20 +125,23 @@ FUNCTION void measure_clusters(Event event) {
         shared_max(&cluster->last_address, address);
     }
     barrier_in_group();
-    FOR_EACH(i, event.digis) {
-        int number = event.cluster_of_pixel[i], address = event.address[i], electrons = event.electrons[i];
+    FOR_EACH (i, event.digis) {
+        int number = event.cluster_of_pixel[i], address = event.address[i],
+            electrons = event.electrons[i];
         GLOBAL Cluster *cluster = &event.clusters[number];
         shared_add(&event.cluster_charge[number], electrons);
         shared_add(&cluster->first_row_charge, electrons * (ROW_OF(address) == cluster->first_row));
         shared_add(&cluster->last_row_charge, electrons * (ROW_OF(address) == cluster->last_row));
-        shared_add(&cluster->first_column_charge, electrons * (COLUMN_OF(address) == COLUMN_OF(cluster->first_address)));
-        shared_add(&cluster->last_column_charge, electrons * (COLUMN_OF(address) == COLUMN_OF(cluster->last_address)));
+        shared_add(&cluster->first_column_charge,
+                   electrons * (COLUMN_OF(address) == COLUMN_OF(cluster->first_address)));
+        shared_add(&cluster->last_column_charge,
+                   electrons * (COLUMN_OF(address) == COLUMN_OF(cluster->last_address)));
     }
     barrier_in_group();
 }
 
 FUNCTION int cut_on_charge(const Work *work, Group group, Event event, int clusters) {
-    FOR_EACH_LANE(i, clusters) {
+    FOR_EACH_LANE (i, clusters) {
         Mask live = lanes_below(i, clusters);
         ClusterLanes cluster;
         gather_record(Cluster, cluster, event.clusters, choose_int(live, lane_index(i), 0));
@@ -145,11 +160,14 @@ GROUP_KERNEL(find_clusters) {
         expand_module_runs(work, group.item, event);
     barrier_in_group();
     calibrate(work, event);
-    Sort sort = {event.digis, PIXEL_BUCKET_SHIFT, PIXEL_BUCKETS, event.address, event.origin,
-                 work->bucket_start + group.item * (PIXEL_BUCKETS + 1), event.spare, event.ranks, work->refused + group.item};
+    Sort sort = {
+        event.digis,   PIXEL_BUCKET_SHIFT, PIXEL_BUCKETS,
+        event.address, event.origin,       work->bucket_start + group.item * (PIXEL_BUCKETS + 1),
+        event.spare,   event.ranks,        work->refused + group.item};
     event.digis = sort_in_group(group, sort);
     mark_unusable(event, event.cluster_charge, event.spare);
-    Components pixels = {event.digis, 1 << ADDRESS_COLUMN_SHIFT, event.spare, event.cluster_of_pixel, event.ranks};
+    Components pixels = {event.digis, 1 << ADDRESS_COLUMN_SHIFT, event.spare,
+                         event.cluster_of_pixel, event.ranks};
     find_components(pixels);
     int clusters = number_clusters(group, event);
     measure_clusters(event);
@@ -161,7 +179,7 @@ GROUP_KERNEL(find_clusters) {
 SPREAD_KERNEL(write_hits) {
     Event event = event_of(work, group.item);
     int first = work->hit_offsets[group.item], hits = work->hit_offsets[group.item + 1] - first;
-    FOR_EACH_LANE(i, hits) {
+    FOR_EACH_LANE (i, hits) {
         Mask live = lanes_below(i, hits);
         Ints number = choose_int(live, load_int(event.spare + i, live), 0);
         ClusterLanes cluster;
@@ -184,7 +202,7 @@ SPREAD_KERNEL(label_digis) {
     Event event = event_of(work, group.item);
     GLOBAL int32_t *labels = work->hit_of_digi + event.first_digi;
     bool has_hits = work->hit_offsets[group.item + 1] > work->hit_offsets[group.item];
-    FOR_EACH(i, event.digis) {
+    FOR_EACH (i, event.digis) {
         if (has_hits) {
             GLOBAL const int32_t *rank = event.ranks + event.cluster_of_pixel[i];
             labels[event.origin[i]] = rank[1] > rank[0] ? rank[0] : -1;

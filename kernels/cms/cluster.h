@@ -13,8 +13,8 @@ enum {
 };
 
 /* Charges are in electrons. */
-#define CLUSTER_FIELDS(Real, Integer)                                            \
-    Integer first_row, last_row, first_address, last_address;                    \
+#define CLUSTER_FIELDS(Real, Integer)                         \
+    Integer first_row, last_row, first_address, last_address; \
     Integer first_row_charge, last_row_charge, first_column_charge, last_column_charge;
 DEFINE_RECORD(Cluster, CLUSTER_FIELDS);
 
@@ -31,35 +31,35 @@ typedef struct {
 } ClusterSettings;
 
 /* Scratch arrays have an element for each digi, and one more for each event. */
-#define CLUSTER_ARRAYS(ARRAY)                                                  \
-    ARRAY(const Sensor, sensors)                                               \
+#define CLUSTER_ARRAYS(ARRAY)                                                           \
+    ARRAY(const Sensor, sensors)                                                        \
     ARRAY(const int32_t, gains) /* by module and column: two gain and pedestal codes */ \
-    ARRAY(const int32_t, digi_offsets)                                         \
-    ARRAY(const int32_t, run_offsets)                                          \
-    ARRAY(const uint16_t, run_module)                                          \
-    ARRAY(const int32_t, run_first)                                            \
-    ARRAY(uint16_t, digi_module)                                               \
-    ARRAY(const uint8_t, row)                                                  \
-    ARRAY(const uint16_t, column)                                              \
-    ARRAY(const uint8_t, adc)                                                  \
-    ARRAY(int32_t, bucket_start)                                               \
-    ARRAY(int32_t, address)                                                    \
-    ARRAY(int32_t, origin) /* of a sorted pixel among the digis */             \
-    ARRAY(int32_t, electrons)                                                  \
-    ARRAY(int32_t, cluster_of_pixel)                                           \
-    ARRAY(int32_t, ranks) /* in the end, of each cluster among the hits */     \
-    ARRAY(int32_t, spare) /* in the end, each hit's cluster */                 \
-    ARRAY(Cluster, clusters)                                                   \
-    ARRAY(int32_t, cluster_charge)                                             \
-    ARRAY(int32_t, refused)                                                    \
-    ARRAY(int32_t, hit_counts)                                                 \
-    ARRAY(const int32_t, hit_offsets)                                          \
-    ARRAY(uint16_t, hit_module)                                                \
-    ARRAY(float, local_x)                                                      \
-    ARRAY(float, local_y)                                                      \
-    ARRAY(uint32_t, charge)                                                    \
-    ARRAY(int16_t, size_x)                                                     \
-    ARRAY(int16_t, size_y)                                                     \
+    ARRAY(const int32_t, digi_offsets)                                                  \
+    ARRAY(const int32_t, run_offsets)                                                   \
+    ARRAY(const uint16_t, run_module)                                                   \
+    ARRAY(const int32_t, run_first)                                                     \
+    ARRAY(uint16_t, digi_module)                                                        \
+    ARRAY(const uint8_t, row)                                                           \
+    ARRAY(const uint16_t, column)                                                       \
+    ARRAY(const uint8_t, adc)                                                           \
+    ARRAY(int32_t, bucket_start)                                                        \
+    ARRAY(int32_t, address)                                                             \
+    ARRAY(int32_t, origin) /* of a sorted pixel among the digis */                      \
+    ARRAY(int32_t, electrons)                                                           \
+    ARRAY(int32_t, cluster_of_pixel)                                                    \
+    ARRAY(int32_t, ranks) /* in the end, of each cluster among the hits */              \
+    ARRAY(int32_t, spare) /* in the end, each hit's cluster */                          \
+    ARRAY(Cluster, clusters)                                                            \
+    ARRAY(int32_t, cluster_charge)                                                      \
+    ARRAY(int32_t, refused)                                                             \
+    ARRAY(int32_t, hit_counts)                                                          \
+    ARRAY(const int32_t, hit_offsets)                                                   \
+    ARRAY(uint16_t, hit_module)                                                         \
+    ARRAY(float, local_x)                                                               \
+    ARRAY(float, local_y)                                                               \
+    ARRAY(uint32_t, charge)                                                             \
+    ARRAY(int16_t, size_x)                                                              \
+    ARRAY(int16_t, size_y)                                                              \
     ARRAY(int32_t, hit_of_digi)
 
 DEFINE_WORK(ClusterWork, CLUSTER_ARRAYS, ClusterSettings);

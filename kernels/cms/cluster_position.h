@@ -39,32 +39,47 @@ FUNCTION Ints size_in_eighths(Extent extent, Ints end_widths) {
     Ints excess = SIZE_STEPS * absolute_int(extent.last_charge - extent.first_charge);
     Ints imbalance = to_ints(to_floats(excess) / to_floats(sum));
     imbalance -= one_if(imbalance * sum > excess); /* the quotient may have rounded up */
-    Ints size = lesser_int(SIZE_STEPS * (extent.last_lower - extent.first_upper + end_widths) - imbalance, LARGEST_SIZE);
+    Ints size =
+        lesser_int(SIZE_STEPS * (extent.last_lower - extent.first_upper + end_widths) - imbalance,
+                   LARGEST_SIZE);
     return choose_int(extent.at_module_edge, -size, size);
 }
 
-FUNCTION Coordinate measure(Extent extent, const SensorLanes *sensor, float pitch, Floats shift, Floats drift, Floats origin) {
-    Ints end_widths = extent.first_upper - extent.first_lower + extent.last_upper - extent.last_lower;
+FUNCTION Coordinate measure(Extent extent, const SensorLanes *sensor, float pitch, Floats shift,
+                            Floats drift, Floats origin) {
+    Ints end_widths =
+        extent.first_upper - extent.first_lower + extent.last_upper - extent.last_lower;
     Floats centre = shift + pitch * (0.5f * to_floats(extent.first_upper + extent.last_lower));
     /* The width over which the end pixels share the charge: for two pixels, that of a track from
      * the detector's centre, if it is plausible; otherwise half of each. */
     Floats predicted = absolute(sensor->thickness * ((centre - origin) * sensor->slope) - drift);
-    Floats width = choose((extent.pixels == 2) & (predicted <= pitch), predicted, pitch * 0.5f * to_floats(end_widths));
-    Floats asymmetry = to_floats(extent.last_charge - extent.first_charge) / to_floats(extent.last_charge + extent.first_charge);
-    Coordinate coordinate = {centre + 0.5f * asymmetry * width, size_in_eighths(extent, end_widths)};
+    Floats width = choose((extent.pixels == 2) & (predicted <= pitch), predicted,
+                          pitch * 0.5f * to_floats(end_widths));
+    Floats asymmetry = to_floats(extent.last_charge - extent.first_charge) /
+                       to_floats(extent.last_charge + extent.first_charge);
+    Coordinate coordinate = {centre + 0.5f * asymmetry * width,
+                             size_in_eighths(extent, end_widths)};
     return coordinate;
 }
 
 FUNCTION Coordinate measure_x(const ClusterLanes *cluster, const SensorLanes *sensor, float pitch) {
     Ints first = cluster->first_row, last = cluster->last_row;
-    Extent extent = {last - first + 1, row_edge(first), row_edge(first + 1), row_edge(last), row_edge(last + 1),
-                     cluster->first_row_charge, cluster->last_row_charge, (first == 0) | (last == MODULE_ROWS - 1)};
+    Extent extent = {last - first + 1,         row_edge(first),
+                     row_edge(first + 1),      row_edge(last),
+                     row_edge(last + 1),       cluster->first_row_charge,
+                     cluster->last_row_charge, (first == 0) | (last == MODULE_ROWS - 1)};
     return measure(extent, sensor, pitch, sensor->shift_x, sensor->drift_x, sensor->origin_x);
 }
 
 FUNCTION Coordinate measure_y(const ClusterLanes *cluster, const SensorLanes *sensor, float pitch) {
     Ints first = COLUMN_OF(cluster->first_address), last = COLUMN_OF(cluster->last_address);
-    Extent extent = {last - first + 1, column_edge(first), column_edge(first + 1), column_edge(last), column_edge(last + 1),
-                     cluster->first_column_charge, cluster->last_column_charge, (first == 0) | (last == MODULE_COLUMNS - 1)};
+    Extent extent = {last - first + 1,
+                     column_edge(first),
+                     column_edge(first + 1),
+                     column_edge(last),
+                     column_edge(last + 1),
+                     cluster->first_column_charge,
+                     cluster->last_column_charge,
+                     (first == 0) | (last == MODULE_COLUMNS - 1)};
     return measure(extent, sensor, pitch, sensor->shift_y, sensor->drift_y, sensor->origin_y);
 }

@@ -6,7 +6,7 @@ typedef GlobalHitWork Work;
 #include "kernels/cms/hit_position.h"
 
 SPREAD_KERNEL(write_global_hits) {
-    FOR_EACH_LANE(i, work->settings.hits) {
+    FOR_EACH_LANE (i, work->settings.hits) {
         Mask live = lanes_below(i, work->settings.hits);
         GlobalHit hit = place_hit(work, load_local_hit(work, i, live));
         store(work->x + i, hit.position[0], live);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernels/cms/modules.h"
+#include "kernels/common/track_state.h"
 
 enum {
     PHI_BIN_BITS = 9,
@@ -12,16 +13,18 @@ enum {
     HIT_BUCKETS = PIXEL_LAYERS * PHI_BINS,
     INWARD = 0,
     OUTWARD = 1,
-    MOST_PARTNERS = 6, /* layers searched on each side of a middle hit */
-    MOST_HITS_ON_TRACK = 5,
-    TRACK_PARAMETERS = 5,
-    COVARIANCE_ELEMENTS = TRACK_PARAMETERS * (TRACK_PARAMETERS + 1) / 2,
-    TEAM_LISTS = 14,   /* of scratch in the triplet search */
-    LIST_OVERHANG = 16, /* a packed store may write this far past a list's end */
+    MOST_PARTNERS = 4, /* layers searched on each side of a middle hit */
+    MOST_LAYERS_ON_TRACK = 5,
+    MOST_HITS_ON_TRACK = 2 * MOST_LAYERS_ON_TRACK, /* where modules overlap */
+    TEAM_LISTS = 14,                               /* of scratch in the triplet search */
     Z_BINS = 4096,
-    COVERAGE_BITS = 7, /* a layer's map has 128 x 128 cells */
+    /* A layer's map of dead chips has a bit for each cell, by z or r and then by azimuth. */
+    MAP_BITS = 7,
+    MAP_CELLS = 1 << MAP_BITS,
+    MAP_WORDS = MAP_CELLS * MAP_CELLS / 32,
 
-    /* An event with more combinations of three hits in their windows, or more candidates, is skipped. */
+    /* An event with more combinations of three hits in their windows, or more candidates, is
+       skipped. */
     COMBINATION_UNIT = 1 << 17,
     MOST_COMBINATION_UNITS = 1 << 20,
     MOST_CANDIDATES = 1 << 23,
@@ -35,7 +38,9 @@ typedef struct {
 
 typedef struct {
     float least_r, most_r, least_z, most_z;
-    float area_per_radius; /* cm, for the density of hits */
+    float surface;                 /* the mean r of a barrel layer, or z of a disk */
+    float map_start, cells_per_cm; /* the map leaves out the rim, where a hit is not certain */
+    float density_per_hit;         /* over r, it scales with the hits in a square cm */
     int32_t partner_count[2];
     Partner partners[2][MOST_PARTNERS];
 } Layer;
@@ -43,18 +48,19 @@ typedef struct {
 /* `length` is the cluster's, in pixels, and 0 if the module's edge cut it. */
 #define TRACK_HIT_FIELDS(Real, Integer) \
     Real r, z;                          \
-    Integer phi, module_and_layer; \
+    Integer phi, module_and_layer;      \
     Real variance_x, variance_y, length, width;
 DEFINE_RECORD(TrackHit, TRACK_HIT_FIELDS);
 
-/* The covariance is of phi, tip, q/pt, cot theta and zip. */
-#define FITTED_TRACK_FIELDS(Real, Integer) \
-    Integer phi;                           \
-    Real tip, charge_over_pt, cot_theta;   \
-    Real zip, chi2, score;                 \
-    Integer hit_count;                     \
-    Real covariance[COVARIANCE_ELEMENTS];  \
-    Integer candidate;
+/* The covariance is of phi, tip, q/pt, cot theta and zip. `hits` has two places for each layer. */
+#define FITTED_TRACK_FIELDS(Real, Integer)         \
+    Integer phi;                                   \
+    Real tip, charge_over_pt, cot_theta;           \
+    Real zip, chi2, score;                         \
+    Integer hit_count;                             \
+    Real covariance[COVARIANCE_ELEMENTS];          \
+    Integer hits[MOST_HITS_ON_TRACK], layer_count; \
+    Integer candidate, unused;
 DEFINE_RECORD(FittedTrack, FITTED_TRACK_FIELDS);
 
 /* What the host reads between kernels to size the next arrays. */
@@ -66,65 +72,65 @@ typedef struct {
 typedef struct {
     float beam_x, beam_y, beam_z, beam_dx_dz, beam_dy_dz, beam_variance, beam_sigma_z;
     float most_z_from_beam, most_tip;
-    float bend_times_pt; /* GeV/cm */
-    float material;      /* radiation lengths in a layer */
+    float bend_times_pt;  /* GeV/cm */
+    float material;       /* radiation lengths in a layer */
     float length_per_cot; /* of a barrel cluster, in pixels */
     float least_score;
 } TrackSettings;
 
-#define TRACK_ARRAYS(ARRAY)                                                          \
-    HIT_COLUMNS(ARRAY)                                                               \
-    ARRAY(const Layer, layers)                                                       \
-    ARRAY(const int32_t, coverage)                                                       \
-    ARRAY(TrackCounts, counts)                                                       \
-    ARRAY(float, layer_density) \
-    ARRAY(int32_t, bucket_start)                                                     \
-    /* For each hit and one more for each event, by layer and azimuth. */            \
-    ARRAY(int32_t, hit_origin)                                                       \
-    ARRAY(TrackHit, unsorted_hits)                                                   \
-    ARRAY(TrackHit, hits)                                                            \
-    ARRAY(int32_t, hit_phi)                                                          \
-    ARRAY(float, hit_r)                                                              \
-    ARRAY(float, hit_z)                                                              \
-    ARRAY(float, hit_least_cot)                                                      \
-    ARRAY(float, hit_most_cot)                                                       \
-    ARRAY(int32_t, windows) /* a begin and a count for each side and partner */      \
-    ARRAY(int32_t, triplet_start) /* of the triplets with this middle hit */         \
-    ARRAY(int32_t, best_score)                                                       \
-    /* Triplets in the order found: inner, middle and outer hit, and rank. */        \
-    ARRAY(const int32_t, list_offsets)                                               \
-    ARRAY(int32_t, team_lists)                                                       \
-    ARRAY(const int32_t, found_offsets)                                              \
-    ARRAY(int32_t, found)                                                            \
-    /* The same by middle hit, and the first of the chains that each starts. */      \
-    ARRAY(int32_t, triplets)                                                         \
-    ARRAY(int32_t, chain_start)                                                      \
-    /* Candidates: the triplets, then the chains. */                                 \
-    ARRAY(const int32_t, candidate_offsets)                                          \
-    ARRAY(int32_t, candidate_hits)                                                   \
-    ARRAY(float, candidate_score)                                                    \
-    ARRAY(int32_t, candidate_rank)                                                   \
-    ARRAY(int32_t, winners)                                                          \
-    /* Fitted winners. */                                                            \
-    ARRAY(const int32_t, winner_offsets)                                             \
-    ARRAY(FittedTrack, fitted)                                                       \
-    ARRAY(int32_t, selection)                                                        \
-    ARRAY(int32_t, z_counts)                                                         \
-    /* The output. */                                                                \
-    ARRAY(const int32_t, track_offsets)                                              \
-    ARRAY(const int32_t, track_hit_offsets)                                          \
-    ARRAY(int32_t, hit_list_start)                                                   \
-    ARRAY(int32_t, hit_list)                                                         \
-    ARRAY(int8_t, charge)                                                            \
-    ARRAY(float, pt)                                                                 \
-    ARRAY(float, eta)                                                                \
-    ARRAY(float, phi)                                                                \
-    ARRAY(float, tip)                                                                \
-    ARRAY(float, zip)                                                                \
-    ARRAY(float, covariance)                                                         \
-    ARRAY(float, chi2)                                                               \
-    ARRAY(int32_t, ndof)                                                             \
-    ARRAY(float, score)                                                              \
+#define TRACK_ARRAYS(ARRAY)                                                           \
+    HIT_COLUMNS(ARRAY)                                                                \
+    ARRAY(const Layer, layers)                                                        \
+    ARRAY(const int32_t, dead_map)                                                    \
+    ARRAY(TrackCounts, counts)                                                        \
+    ARRAY(float, layer_density)                                                       \
+    ARRAY(int32_t, bucket_start)                                                      \
+    /* For each hit and one more for each event, by layer and azimuth. */             \
+    ARRAY(int32_t, hit_origin)                                                        \
+    ARRAY(TrackHit, unsorted_hits)                                                    \
+    ARRAY(TrackHit, hits)                                                             \
+    ARRAY(int32_t, hit_phi)                                                           \
+    ARRAY(float, hit_r)                                                               \
+    ARRAY(float, hit_z)                                                               \
+    ARRAY(float, hit_least_cot)                                                       \
+    ARRAY(float, hit_most_cot)                                                        \
+    ARRAY(int32_t, windows)       /* a begin and a count for each side and partner */ \
+    ARRAY(int32_t, triplet_start) /* of the triplets with this middle hit */          \
+    ARRAY(int32_t, best_score)                                                        \
+    /* Triplets in the order found: inner, middle and outer hit, and rank. */         \
+    ARRAY(const int32_t, list_offsets)                                                \
+    ARRAY(int32_t, team_lists)                                                        \
+    ARRAY(const int32_t, found_offsets)                                               \
+    ARRAY(int32_t, found)                                                             \
+    /* The same by middle hit, and the first of the chains that each starts. */       \
+    ARRAY(int32_t, triplets)                                                          \
+    ARRAY(int32_t, chain_start)                                                       \
+    /* Candidates: the triplets, then the chains. */                                  \
+    ARRAY(const int32_t, candidate_offsets)                                           \
+    ARRAY(int32_t, candidate_hits)                                                    \
+    ARRAY(float, candidate_score)                                                     \
+    ARRAY(int32_t, candidate_rank)                                                    \
+    ARRAY(int32_t, winners)                                                           \
+    /* Fitted winners. */                                                             \
+    ARRAY(const int32_t, winner_offsets)                                              \
+    ARRAY(FittedTrack, fitted)                                                        \
+    ARRAY(int32_t, selection)                                                         \
+    ARRAY(int32_t, z_counts)                                                          \
+    /* The output. */                                                                 \
+    ARRAY(const int32_t, track_offsets)                                               \
+    ARRAY(const int32_t, track_hit_offsets)                                           \
+    ARRAY(int32_t, hit_list_start)                                                    \
+    ARRAY(int32_t, hit_list)                                                          \
+    ARRAY(int8_t, charge)                                                             \
+    ARRAY(float, pt)                                                                  \
+    ARRAY(float, eta)                                                                 \
+    ARRAY(float, phi)                                                                 \
+    ARRAY(float, tip)                                                                 \
+    ARRAY(float, zip)                                                                 \
+    ARRAY(float, covariance)                                                          \
+    ARRAY(float, chi2)                                                                \
+    ARRAY(int32_t, ndof)                                                              \
+    ARRAY(float, score)                                                               \
     ARRAY(int32_t, vertex)
 
 DEFINE_WORK(TrackWork, TRACK_ARRAYS, TrackSettings);

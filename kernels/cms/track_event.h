@@ -3,7 +3,6 @@
 
 #include "kernels/cms/track.h"
 #include "kernels/common/maths.h"
-#include "kernels/cms/tune.h"
 
 typedef TrackWork Work;
 #define WORK_ARRAYS TRACK_ARRAYS
@@ -45,7 +44,7 @@ FUNCTION Hits hits_of(const Work *work, int event) {
                  work->hit_least_cot + first,
                  work->hit_most_cot + first,
                  work->layer_density + event * SMALL_TABLE_SIZE,
- work->hits + first};
+                 work->hits + first};
     return hits;
 }
 
@@ -66,7 +65,8 @@ FUNCTION GLOBAL int32_t *can_be_middle(Hits hits) {
 typedef struct {
     int room;
     GLOBAL int32_t *inner, *middle, *outer;
-    GLOBAL int32_t *extra; /* as found: the rank in the team's block; by middle hit: the next triplet */
+    GLOBAL int32_t
+        *extra; /* as found: the rank in the team's block; by middle hit: the next triplet */
 } Triplets;
 
 FUNCTION Triplets triplets_in(const Work *work, GLOBAL int32_t *table, int event) {
@@ -78,7 +78,8 @@ FUNCTION Triplets triplets_in(const Work *work, GLOBAL int32_t *table, int event
 
 typedef struct {
     int count;
-    GLOBAL int32_t *hits; /* a column for each place on the track, from the inside; NO_HIT after the last */
+    GLOBAL int32_t
+        *hits; /* a column for each place on the track, from the inside; NO_HIT after the last */
     GLOBAL float *score;
     GLOBAL int32_t *rank, *winners;
 } Candidates;
@@ -86,8 +87,9 @@ typedef struct {
 FUNCTION Candidates candidates_of(const Work *work, int event) {
     size_t first = (size_t)work->candidate_offsets[event];
     Candidates candidates = {work->candidate_offsets[event + 1] - work->candidate_offsets[event],
-                             work->candidate_hits + first * MOST_HITS_ON_TRACK, work->candidate_score + first,
-                             work->candidate_rank + first + event, work->winners + first};
+                             work->candidate_hits + first * MOST_LAYERS_ON_TRACK,
+                             work->candidate_score + first, work->candidate_rank + first + event,
+                             work->winners + first};
     return candidates;
 }
 
@@ -103,11 +105,13 @@ typedef struct {
 
 #define STEEPEST_COT 9.0f
 
-FUNCTION CotRange cot_range(const Work *work, Floats r, Floats z, Floats least_size, Floats most_size) {
+FUNCTION CotRange cot_range(const Work *work, Floats r, Floats z, Floats least_size,
+                            Floats most_size) {
     Floats from_centre = z - work->settings.beam_z, inverse_r = 1.0f / r;
     most_size = lesser(most_size, STEEPEST_COT);
-    CotRange range = {greater((from_centre - work->settings.most_z_from_beam) * inverse_r, -most_size),
-                      lesser((from_centre + work->settings.most_z_from_beam) * inverse_r, most_size)};
+    CotRange range = {
+        greater((from_centre - work->settings.most_z_from_beam) * inverse_r, -most_size),
+        lesser((from_centre + work->settings.most_z_from_beam) * inverse_r, most_size)};
     range.least = choose(range.least > -least_size, greater(range.least, least_size), range.least);
     range.most = choose(range.most < least_size, lesser(range.most, -least_size), range.most);
     return range;

@@ -10,7 +10,7 @@ FUNCTION GLOBAL int32_t *chain_start_of(const Work *work, int event) {
 }
 
 FUNCTION void order_triplets(Hits hits, Triplets found, int count, Triplets ordered) {
-    FOR_EACH(i, count) {
+    FOR_EACH (i, count) {
         int middle = found.middle[i];
         int place = hits.triplet_start[middle & -WIDTH] + found.extra[i];
         ordered.inner[place] = found.inner[i];
@@ -21,21 +21,23 @@ FUNCTION void order_triplets(Hits hits, Triplets found, int count, Triplets orde
 }
 
 /* Counts the triplets that continue each, and notes the first. */
-FUNCTION void count_continuations(Hits hits, Triplets triplets, int count, GLOBAL int32_t *continuations, GLOBAL int32_t *refused) {
-    FOR_EACH_TEAM(triplet, count) {
+FUNCTION void count_continuations(Hits hits, Triplets triplets, int count,
+                                  GLOBAL int32_t *continuations, GLOBAL int32_t *refused) {
+    FOR_EACH_TEAM (triplet, count) {
         int outer = triplets.outer[triplet], middle = triplets.middle[triplet];
         int i = hits.triplet_start[outer], end = hits.triplet_start[outer + 1];
         int total = 0, first = NO_TRIPLET;
         do {
             Mask live = lanes_below(i + TEAM_THREAD, end);
-            Vote continuing = team_vote(live & (load_int(triplets.inner + i + TEAM_THREAD, live) == middle));
+            Vote continuing =
+                team_vote(live & (load_int(triplets.inner + i + TEAM_THREAD, live) == middle));
             int lowest = i + vote_count(~continuing & (continuing - 1));
             first = total == 0 ? lowest : first;
             total += vote_count(continuing);
             i += TEAM_LANES;
         } while (i < end);
         if (TEAM_THREAD == 0) {
-            continuations[triplet] = total;
+            continuations[triplet] = total > MOST_CONTINUATIONS ? 0 : total;
             triplets.extra[triplet] = total > 0 ? first : NO_TRIPLET;
         }
         if (total > MOST_CONTINUATIONS)
@@ -58,7 +60,8 @@ GROUP_KERNEL(link_triplets) {
 }
 
 /* Each continuation makes a chain of four hits, and of five if it is continued in its turn. */
-FUNCTION void list_chains(Triplets triplets, int triplet, Candidates candidates, int chain, int end) {
+FUNCTION void list_chains(Triplets triplets, int triplet, Candidates candidates, int chain,
+                          int end) {
     for (int next = triplets.extra[triplet]; chain < end; next++) {
         if (triplets.inner[next] != triplets.middle[triplet])
             continue;
@@ -67,7 +70,8 @@ FUNCTION void list_chains(Triplets triplets, int triplet, Candidates candidates,
         candidate_column(candidates, 1)[chain] = triplets.middle[triplet];
         candidate_column(candidates, 2)[chain] = triplets.outer[triplet];
         candidate_column(candidates, 3)[chain] = triplets.outer[next];
-        candidate_column(candidates, 4)[chain++] = after == NO_TRIPLET ? NO_HIT : triplets.outer[after];
+        candidate_column(candidates, 4)[chain++] =
+            after == NO_TRIPLET ? NO_HIT : triplets.outer[after];
     }
 }
 
@@ -76,14 +80,15 @@ SPREAD_KERNEL(list_candidates) {
     Candidates candidates = candidates_of(work, group.item);
     GLOBAL const int32_t *chain_start = chain_start_of(work, group.item);
     int count = candidates.count > 0 ? work->counts[group.item].triplets : 0;
-    FOR_EACH_LANE(i, count) {
+    FOR_EACH_LANE (i, count) {
         Mask live = lanes_below(i, count);
         store_int(candidate_column(candidates, 0) + i, load_int(triplets.inner + i, live), live);
         store_int(candidate_column(candidates, 1) + i, load_int(triplets.middle + i, live), live);
         store_int(candidate_column(candidates, 2) + i, load_int(triplets.outer + i, live), live);
         store_int(candidate_column(candidates, 3) + i, NO_HIT, live);
         store_int(candidate_column(candidates, 4) + i, NO_HIT, live);
-        FOR_CHOSEN_LANES(triplet, i, live & (load_int(triplets.extra + i, live) != NO_TRIPLET))
-            list_chains(triplets, triplet, candidates, count + chain_start[triplet], count + chain_start[triplet + 1]);
+        FOR_CHOSEN_LANES (triplet, i, live & (load_int(triplets.extra + i, live) != NO_TRIPLET))
+            list_chains(triplets, triplet, candidates, count + chain_start[triplet],
+                        count + chain_start[triplet + 1]);
     }
 }

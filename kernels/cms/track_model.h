@@ -7,11 +7,11 @@
 
 #define PION_MASS_GEV 0.1396f
 #define HIGHLAND_GEV 0.0118f /* 13.6 MeV, times the logarithmic term for a few percent of X0 */
-#define DISK_PATH TUNE(dpath, 1.15f)      /* a track's path through a disk, in thicknesses */
+#define DISK_PATH 1.15f      /* a track's path through a disk, in thicknesses */
 
 /* The errors in the conditions are for clean clusters; real ones have tails. */
-#define VARIANCE_SCALE TUNE(vs, 1.5f)
-#define VARIANCE_FLOOR_CM2 TUNE(vf, 6e-7f)
+#define VARIANCE_SCALE 1.25f
+#define VARIANCE_FLOOR_CM2 5e-7f
 
 /* A hit seen from the beam line. */
 FUNCTION GlobalHit place_hit_for_tracking(const Work *work, LocalHit local) {
@@ -20,7 +20,7 @@ FUNCTION GlobalHit place_hit_for_tracking(const Work *work, LocalHit local) {
     hit.position[0] -= work->settings.beam_x + work->settings.beam_dx_dz * along_beam;
     hit.position[1] -= work->settings.beam_y + work->settings.beam_dy_dz * along_beam;
     hit.variance_x = multiply_add(hit.variance_x, VARIANCE_SCALE, VARIANCE_FLOOR_CM2);
-    hit.variance_y = multiply_add(hit.variance_y, TUNE(vsy, 1.5f), TUNE(vfy, 6e-7f));
+    hit.variance_y = multiply_add(hit.variance_y, VARIANCE_SCALE, VARIANCE_FLOOR_CM2);
     return hit;
 }
 
@@ -29,12 +29,14 @@ FUNCTION Floats inverse_arc_length(Floats chord2, Floats turn) {
     return 1.0f / square_root(chord2 * multiply_add(turn * turn, 1.0f / 3, 1.0f));
 }
 
-/* The kink in azimuth that one layer gives a fast particle at normal incidence, per unit of bend. */
+/* The kink in azimuth that one layer gives a fast particle at normal incidence, per unit of bend.
+ */
 FUNCTION float scattering_per_bend(const Work *work) {
     return HIGHLAND_GEV * sqrtf(work->settings.material) / work->settings.bend_times_pt;
 }
 
-/* The helix through the beam line and two hits. Both fits work on offsets from it, which are small. */
+/* The helix through the beam line and two hits. Both fits work on offsets from it, which are small.
+ */
 typedef struct {
     Floats bend, cot, secant2;
     Angle phi; /* at the beam */
@@ -47,7 +49,8 @@ FUNCTION Floats arc_to_radius(Floats bend, Floats r) {
 
 FUNCTION Reference reference_through(const TrackHitLanes *inner, const TrackHitLanes *outer) {
     Floats turn = radians_of(angle_difference(outer->phi, inner->phi));
-    Floats chord2 = square(outer->r - inner->r) + inner->r * outer->r * square(turn * sine_ratio(0.25f * turn * turn));
+    Floats chord2 = square(outer->r - inner->r) +
+                    inner->r * outer->r * square(turn * sine_ratio(0.25f * turn * turn));
     Reference helix;
     helix.bend = turn * sine_ratio(turn * turn) / square_root(chord2);
     Floats outer_arc = arc_to_radius(helix.bend, outer->r);
@@ -74,10 +77,25 @@ FUNCTION Offset offset_from(Reference helix, const TrackHitLanes *hit) {
     return offset;
 }
 
+/* Variances of those offsets, as if the modules were flat cylinders and disks. */
+typedef struct {
+    Floats left, above;
+} HitErrors;
+
+FUNCTION HitErrors errors_seen_by(Reference helix, const TrackHitLanes *hit) {
+    Mask in_barrel = layer_of(hit) < BARREL_LAYERS;
+    Floats tilt2 = square(helix.bend * hit->r);
+    HitErrors errors = {hit->variance_x + choose(in_barrel, 0.0f, hit->variance_y * tilt2),
+                        choose(in_barrel, hit->variance_y, hit->variance_y * helix.secant2) +
+                            hit->variance_x * tilt2 * helix.secant2};
+    return errors;
+}
+
 /* The variance of a pion's kink in azimuth, for one layer at normal incidence. */
 FUNCTION Floats kink_variance(const Work *work, Floats bend, Floats secant2) {
     const float fastest_inverse_pt = 0.03f; /* so that a straight track still has errors to spare */
-    Floats inverse_pt2 = square(bend * (1.0f / work->settings.bend_times_pt)) + fastest_inverse_pt * fastest_inverse_pt;
+    Floats inverse_pt2 = square(bend * (1.0f / work->settings.bend_times_pt)) +
+                         fastest_inverse_pt * fastest_inverse_pt;
     Floats inverse_beta2 = 1.0f + PION_MASS_GEV * PION_MASS_GEV * inverse_pt2 / secant2;
     return HIGHLAND_GEV * HIGHLAND_GEV * work->settings.material * inverse_pt2 * inverse_beta2;
 }
@@ -89,20 +107,23 @@ FUNCTION Floats path_in_layer(Ints layer, Floats secant) {
 /* How many pixels longer a cluster is than its track would make it. */
 FUNCTION Floats excess_length(const Work *work, const TrackHitLanes *hit, Floats cot) {
     const float barrel_extra_pixels = 0.55f, disk_pixels = 2.0f;
-    Floats excess = choose(layer_of(hit) < BARREL_LAYERS, hit->length - barrel_extra_pixels - work->settings.length_per_cot * absolute(cot),
-                           greater(hit->length - disk_pixels, 0.0f));
+    Floats excess =
+        choose(layer_of(hit) < BARREL_LAYERS,
+               hit->length - barrel_extra_pixels - work->settings.length_per_cot * absolute(cot),
+               greater(hit->length - disk_pixels, 0.0f));
     return choose(hit->length > 0.0f, excess, 0.0f);
 }
 
 /* A candidate's hits, from the inside. Places after the last repeat it. */
 typedef struct {
-    Ints index[MOST_HITS_ON_TRACK];
-    Mask used[MOST_HITS_ON_TRACK];
+    Ints index[MOST_LAYERS_ON_TRACK];
+    Mask used[MOST_LAYERS_ON_TRACK];
     Ints count;
 } HitList;
 
 FUNCTION void set_hit(HitList *list, int place, Ints index) {
     list->used[place] = index != NO_HIT;
-    list->index[place] = place == 0 ? index : choose_int(list->used[place], index, list->index[place - 1]);
+    list->index[place] =
+        place == 0 ? index : choose_int(list->used[place], index, list->index[place - 1]);
     list->count = (place == 0 ? ints(0) : list->count) + one_if(list->used[place]);
 }

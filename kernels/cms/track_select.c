@@ -1,11 +1,15 @@
 /* Chooses which fitted tracks to present, and writes them in order of azimuth. */
 #include "kernels/cms/track_event.h"
+#include "kernels/cms/track_weights.h"
 #include "kernels/common/sort.h"
 
-enum { PHI_VARIANCE = 0, TIP_VARIANCE = 5, Q_OVER_PT_VARIANCE = 9, COT_VARIANCE = 12, ZIP_VARIANCE = 14 };
 enum { KEY_BITS = 30 };
 
+#define TWIN_CHI2_CUT 12.0f
+#define TWIN_REACH_SIGMAS 4.0f
+#define FARTHEST_TWIN_RAD 0.05f
 #define Z_BIN_CM 0.01f
+#define POINTING_SIGMAS 1.5f
 #define LEAST_CHARGE_OVER_PT 1e-4f /* 1/GeV; keeps pt finite */
 
 typedef struct {
@@ -13,15 +17,24 @@ typedef struct {
     GLOBAL const FittedTrack *fitted;
     GLOBAL int32_t *key, *origin; /* by azimuth */
     GLOBAL int32_t *rank, *chosen, *hit_start;
-    GLOBAL float *score; /* by azimuth; below LOWEST_SCORE once rejected */
+    GLOBAL float *score; /* by azimuth */
     GLOBAL int32_t *z_counts;
 } Selection;
 
 FUNCTION Selection selection_of(const Work *work, int event) {
-    int first = work->winner_offsets[event], count = work->winner_offsets[event + 1] - first, stride = count + 1 + LIST_OVERHANG;
-    GLOBAL int32_t *columns = work->selection + ((size_t)first + event * (1 + LIST_OVERHANG)) * SELECTION_COLUMNS;
-    Selection selection = {count, work->fitted + first, columns, columns + stride, columns + 2 * stride, columns + 3 * stride,
-                           columns + 4 * stride, (GLOBAL float *)(columns + 5 * stride), work->z_counts + event * (Z_BINS + 1)};
+    int first = work->winner_offsets[event], count = work->winner_offsets[event + 1] - first,
+        stride = count + 1 + LIST_OVERHANG;
+    GLOBAL int32_t *columns =
+        work->selection + ((size_t)first + event * (1 + LIST_OVERHANG)) * SELECTION_COLUMNS;
+    Selection selection = {count,
+                           work->fitted + first,
+                           columns,
+                           columns + stride,
+                           columns + 2 * stride,
+                           columns + 3 * stride,
+                           columns + 4 * stride,
+                           (GLOBAL float *)(columns + 5 * stride),
+                           work->z_counts + event * (Z_BINS + 1)};
     return selection;
 }
 
@@ -33,35 +46,44 @@ FUNCTION FittedTrackLanes track_at(Selection selection, Ints place, Mask live) {
 
 /* False if rounding broke the fit, which degenerate hits can cause. */
 FUNCTION Mask is_sound(const FittedTrackLanes *track) {
-    const float huge = 1e12f;
-    Floats size = absolute(track->tip) + absolute(track->charge_over_pt) + absolute(track->cot_theta) + absolute(track->zip) + track->chi2;
+    Floats size = absolute(track->tip) + absolute(track->charge_over_pt) +
+                  absolute(track->cot_theta) + absolute(track->zip) + track->chi2;
     UNROLL
     for (int i = 0; i < COVARIANCE_ELEMENTS; i++)
         size += absolute(track->covariance[i]);
     const Floats *covariance = track->covariance;
-    return (size < huge) & (track->chi2 >= 0.0f) & (covariance[PHI_VARIANCE] > 0.0f) & (covariance[TIP_VARIANCE] > 0.0f) &
-           (covariance[Q_OVER_PT_VARIANCE] > 0.0f) & (covariance[COT_VARIANCE] > 0.0f) & (covariance[ZIP_VARIANCE] > 0.0f);
+    return (size < TRACK_VALUE_LIMIT) & (track->chi2 >= 0.0f) & (covariance[PHI_VARIANCE] > 0.0f) &
+           (covariance[TIP_VARIANCE] > 0.0f) & (covariance[Q_OVER_PT_VARIANCE] > 0.0f) &
+           (covariance[COT_VARIANCE] > 0.0f) & (covariance[ZIP_VARIANCE] > 0.0f);
 }
 
 /* Where modules overlap, one particle can make two tracks with no hit in common. */
 FUNCTION Mask are_twins(const FittedTrackLanes *one, const FittedTrackLanes *other) {
     Floats phi = radians_of(angle_difference(one->phi, other->phi));
-#define TWIN_CHI2(difference, element) square(difference) / (one->covariance[element] + other->covariance[element])
-    return TWIN_CHI2(phi, PHI_VARIANCE) + TWIN_CHI2(one->charge_over_pt - other->charge_over_pt, Q_OVER_PT_VARIANCE) +
-           TWIN_CHI2(one->cot_theta - other->cot_theta, COT_VARIANCE) + TWIN_CHI2(one->zip - other->zip, ZIP_VARIANCE) < TUNE(twin, 12.0f);
+#define TWIN_CHI2(difference, element) \
+    square(difference) / (one->covariance[element] + other->covariance[element])
+    return TWIN_CHI2(phi, PHI_VARIANCE) +
+               TWIN_CHI2(one->charge_over_pt - other->charge_over_pt, Q_OVER_PT_VARIANCE) +
+               TWIN_CHI2(one->cot_theta - other->cot_theta, COT_VARIANCE) +
+               TWIN_CHI2(one->zip - other->zip, ZIP_VARIANCE) <
+           TWIN_CHI2_CUT;
 }
 
-FUNCTION Mask has_better_twin(Selection selection, int i, Mask live, const FittedTrackLanes *track) {
-    Floats reach = lesser(TUNE(treach, 4.0f) * square_root(track->covariance[PHI_VARIANCE]), 0.05f);
+FUNCTION Mask has_better_twin(Selection selection, int i, Mask live,
+                              const FittedTrackLanes *track) {
+    Floats reach =
+        lesser(TWIN_REACH_SIGMAS * square_root(track->covariance[PHI_VARIANCE]), FARTHEST_TWIN_RAD);
     Mask beaten = ints(0) != 0;
     for (int direction = -1; direction <= 1; direction += 2) {
         Mask searching = live;
         for (int step = 1; step < selection.count && any_lane(searching); step++) {
             Ints place = lane_index(i) + direction * step;
-            place += choose_int(place < 0, selection.count, choose_int(place >= selection.count, -selection.count, 0));
+            place += choose_int(place < 0, selection.count,
+                                choose_int(place >= selection.count, -selection.count, 0));
             FittedTrackLanes other = track_at(selection, place, searching);
             searching &= absolute(radians_of(angle_difference(other.phi, track->phi))) < reach;
-            Mask better = (other.score > track->score) | ((other.score == track->score) & (other.candidate < track->candidate));
+            Mask better = (other.score > track->score) |
+                          ((other.score == track->score) & (other.candidate < track->candidate));
             beaten |= searching & better & are_twins(track, &other);
             searching &= lanes_not(beaten);
         }
@@ -70,47 +92,61 @@ FUNCTION Mask has_better_twin(Selection selection, int i, Mask live, const Fitte
 }
 
 FUNCTION Ints z_bin(const Work *work, Floats z) {
-    return to_ints(clamp_to((z - work->settings.beam_z) * (1.0f / Z_BIN_CM) + 0.5f * Z_BINS, 0.0f, Z_BINS - 1.0f));
+    return to_ints(clamp_to((z - work->settings.beam_z) * (1.0f / Z_BIN_CM) + 0.5f * Z_BINS, 0.0f,
+                            Z_BINS - 1.0f));
 }
 
 FUNCTION Mask marks_collision(const FittedTrackLanes *track) {
-    return (track->score > TUNE(msc, 2.0f)) & (track->covariance[ZIP_VARIANCE] < square(floats(TUNE(msig, 0.04f)))) & (absolute(track->tip) < 0.1f);
+    const float least_score = 2.0f, most_zip_error_cm = 0.04f, most_tip_cm = 0.1f;
+    return (track->score > least_score) &
+           (track->covariance[ZIP_VARIANCE] < most_zip_error_cm * most_zip_error_cm) &
+           (absolute(track->tip) < most_tip_cm);
 }
 
 /* Drops twins, and counts good tracks along z to show where the collisions were. */
 FUNCTION void drop_twins_and_count(const Work *work, Selection selection) {
-    FOR_EACH_LANE(i, selection.count) {
+    FOR_EACH_LANE (i, selection.count) {
         Mask live = lanes_below(i, selection.count);
         FittedTrackLanes track = track_at(selection, lane_index(i), live);
         Mask kept = live & is_sound(&track);
         kept &= lanes_not(has_better_twin(selection, i, kept, &track));
         store_int(selection.rank + i, one_if(kept), live);
         store_int(selection.chosen + i, z_bin(work, choose(kept, track.zip, 0.0f)), live);
-        FOR_CHOSEN_LANES(place, i, kept & marks_collision(&track))
+        FOR_CHOSEN_LANES (place, i, kept & marks_collision(&track))
             shared_add(&selection.z_counts[selection.chosen[place]], 1);
     }
 }
 
 /* How much likelier than by chance it is for a track to point where this one does. */
-FUNCTION Floats pointing_ratio(const Work *work, Selection selection, const FittedTrackLanes *track, Mask kept) {
+FUNCTION Floats pointing_ratio(const Work *work, Selection selection, const FittedTrackLanes *track,
+                               Mask kept) {
     Floats zip = choose(kept, track->zip, 0.0f);
-    Floats reach = TUNE(pa, 1.5f) * square_root(choose(kept, track->covariance[ZIP_VARIANCE], 0.0f)) + TUNE(pb, 0.01f);
+    Floats reach =
+        POINTING_SIGMAS * square_root(choose(kept, track->covariance[ZIP_VARIANCE], 0.0f)) +
+        Z_BIN_CM;
     Ints first = z_bin(work, zip - reach), end = z_bin(work, zip + reach) + 1;
-    Ints others = gather_int(selection.z_counts, end, kept) - gather_int(selection.z_counts, first, kept) - one_if(kept & marks_collision(track));
-    float per_bin = (selection.z_counts[Z_BINS] + 1) * Z_BIN_CM / (2.5f * work->settings.beam_sigma_z);
-    Floats falloff = square(square(1.0f + 0.125f * square((zip - work->settings.beam_z) / work->settings.beam_sigma_z)));
+    Ints others = gather_int(selection.z_counts, end, kept) -
+                  gather_int(selection.z_counts, first, kept) -
+                  one_if(kept & marks_collision(track));
+    /* Chance follows the beam spot's profile, with heavier tails. */
+    float per_bin = (selection.z_counts[Z_BINS] + 1) * Z_BIN_CM /
+                    (ROOT_OF_TWO_PI * work->settings.beam_sigma_z);
+    Floats falloff = square(square(
+        1.0f + 0.125f * square((zip - work->settings.beam_z) / work->settings.beam_sigma_z)));
     return to_floats(others) * falloff / (to_floats(end - first) * per_bin);
 }
 
-FUNCTION void judge_tracks(const Work *work, int event, Selection selection) {
-    FOR_EACH_LANE(i, selection.count) {
+FUNCTION void judge_tracks(const Work *work, Selection selection) {
+    FOR_EACH_LANE (i, selection.count) {
         Mask live = lanes_below(i, selection.count);
         Mask kept = live & (load_int(selection.rank + i, live) != 0);
         FittedTrackLanes track = track_at(selection, lane_index(i), live);
         Floats ratio = pointing_ratio(work, selection, &track, kept);
-        Floats score = track.score + TUNE(pw, 1.0f) * rough_logarithm(TUNE(pfl, 0.1f) + ratio);
-#define OR(p) ({Ints h_ = gather_int(candidate_column(candidates_of(work, event), p), track.candidate, live); choose(h_ >= 0, to_floats(gather_int(hits_of(work, event).origin, h_, live & (h_ >= 0))), -1.0f);})
-        DUMP("w.bin", kept, floats((float)hits_of(work, event).count), OR(0), OR(1), OR(2), OR(3), OR(4), track.score, track.charge_over_pt, track.cot_theta, track.tip, track.chi2, track.covariance[TIP_VARIANCE], radians_of(track.phi), track.zip, track.covariance[ZIP_VARIANCE], ratio);
+        Floats score =
+            track.score +
+            choose(track.layer_count > 3, SCORE_FOR_WINNING_CHAIN, SCORE_FOR_WINNING_TRIPLET) +
+            SCORE_PER_LOG_INVERSE_PT * rough_logarithm(0.1f + absolute(track.charge_over_pt)) +
+            SCORE_PER_LOG_POINTING * rough_logarithm(0.1f + ratio);
         store(selection.score + i, score, live);
         store_int(selection.rank + i, one_if(kept & (score > work->settings.least_score)), live);
     }
@@ -119,20 +155,22 @@ FUNCTION void judge_tracks(const Work *work, int event, Selection selection) {
 GROUP_KERNEL(select_tracks) {
     Selection selection = selection_of(work, group.item);
     GLOBAL TrackCounts *counts = &work->counts[group.item];
-    FOR_EACH(i, selection.count)
-        selection.key[i] = (int)(((unsigned)selection.fitted[i].phi + HALF_TURN) >> (32 - KEY_BITS));
-    FOR_EACH_LANE(i, Z_BINS)
+    FOR_EACH (i, selection.count)
+        selection.key[i] =
+            (int)(((unsigned)selection.fitted[i].phi + HALF_TURN) >> (32 - KEY_BITS));
+    FOR_EACH_LANE (i, Z_BINS)
         store_int(selection.z_counts + i, 0, lanes_below(i, Z_BINS));
-    Sort sort = {selection.count, KEY_BITS - PHI_BIN_BITS, PHI_BINS, selection.key, selection.origin,
-                 hits_of(work, group.item).bucket_start, selection.rank, selection.chosen, &counts->refused};
+    Sort sort = {selection.count, KEY_BITS - PHI_BIN_BITS, PHI_BINS,
+                 selection.key,   selection.origin,        hits_of(work, group.item).bucket_start,
+                 selection.rank,  selection.chosen,        &counts->refused};
     selection.count = sort_in_group(group, sort);
     drop_twins_and_count(work, selection);
     scan_in_group(group, selection.z_counts, Z_BINS);
-    judge_tracks(work, group.item, selection);
+    judge_tracks(work, selection);
     scan_in_group(group, selection.rank, selection.count);
     list_chosen(selection.rank, selection.count, selection.chosen);
     int tracks = selection.rank[selection.count];
-    FOR_EACH(i, tracks)
+    FOR_EACH (i, tracks)
         selection.hit_start[i] = selection.fitted[selection.origin[selection.chosen[i]]].hit_count;
     scan_in_group(group, selection.hit_start, tracks);
     if (THREAD == 0) {
@@ -144,28 +182,31 @@ GROUP_KERNEL(select_tracks) {
 FUNCTION void write_lists(const Work *work, int event, Selection selection, int track) {
     GLOBAL const FittedTrack *fitted = &selection.fitted[selection.origin[selection.chosen[track]]];
     size_t row = (size_t)work->track_offsets[event] + track;
-    int first_hit = work->track_hit_offsets[event] + selection.hit_start[track];
-    work->hit_list_start[row + 1] = first_hit + fitted->hit_count;
-    for (int place = 0; place < fitted->hit_count; place++)
-        work->hit_list[first_hit + place] = hits_of(work, event).origin[candidate_column(candidates_of(work, event), place)[fitted->candidate]];
+    int next_hit = work->track_hit_offsets[event] + selection.hit_start[track];
+    work->hit_list_start[row + 1] = next_hit + fitted->hit_count;
+    for (int place = 0; place < MOST_HITS_ON_TRACK; place++)
+        if (fitted->hits[place] != NO_HIT)
+            work->hit_list[next_hit++] = hits_of(work, event).origin[fitted->hits[place]];
     for (int i = 0; i < COVARIANCE_ELEMENTS; i++)
         work->covariance[row * COVARIANCE_ELEMENTS + i] = fitted->covariance[i];
 }
 
 SPREAD_KERNEL(write_tracks) {
     Selection selection = selection_of(work, group.item);
-    int first = work->track_offsets[group.item], count = work->track_offsets[group.item + 1] - first;
+    int first = work->track_offsets[group.item],
+        count = work->track_offsets[group.item + 1] - first;
     if (group.item == 0 && THREAD == 0)
         work->hit_list_start[0] = 0;
-    FOR_EACH(i, count)
+    FOR_EACH (i, count)
         write_lists(work, group.item, selection, i);
-    FOR_EACH_LANE(i, count) {
+    FOR_EACH_LANE (i, count) {
         Mask live = lanes_below(i, count);
         Ints place = load_int(selection.chosen + i, live);
         FittedTrackLanes track = track_at(selection, place, live);
         int row = first + i;
         store_int(work->charge + row, choose_int(track.charge_over_pt < 0.0f, -1, 1), live);
-        store(work->pt + row, 1.0f / greater(absolute(track.charge_over_pt), LEAST_CHARGE_OVER_PT), live);
+        store(work->pt + row, 1.0f / greater(absolute(track.charge_over_pt), LEAST_CHARGE_OVER_PT),
+              live);
         store(work->eta + row, inverse_sinh(track.cot_theta), live);
         store(work->phi + row, radians_of(track.phi), live);
         store(work->tip + row, track.tip, live);

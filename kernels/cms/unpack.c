@@ -30,9 +30,10 @@ FUNCTION Decoded decode(const Work *work, Fragment fragment, int i) {
     Ints word = load_int(work->words + fragment.first_word + i, live);
     live &= word != 0; /* padding */
     Ints link = field(word, WORD_LINK_SHIFT, 6), chip = field(word, WORD_CHIP_SHIFT, 5);
-    Mask has_link = (link >= 1) & (link <= FED_LINKS), has_chip = (chip >= 1) & (chip <= LINK_CHIPS);
-    Ints cable = gather_int(work->cabling + fragment.first_cable, (link - 1) * LINK_CHIPS + chip - 1,
-                            live & has_link & has_chip);
+    Mask has_link = (link >= 1) & (link <= FED_LINKS),
+         has_chip = (chip >= 1) & (chip <= LINK_CHIPS);
+    Ints cable = gather_int(work->cabling + fragment.first_cable,
+                            (link - 1) * LINK_CHIPS + chip - 1, live & has_link & has_chip);
 
     /* Outside layer 1, a chip counts its pixels by double column, from the top. */
     Mask layer_1 = (cable & CABLE_LAYER_1) != 0;
@@ -51,7 +52,8 @@ FUNCTION Decoded decode(const Work *work, Fragment fragment, int i) {
     Mask masked = (cable & CABLE_MASKED) != 0;
     Decoded decoded;
     decoded.module = cable >> CABLE_MODULE_SHIFT;
-    decoded.pixel = column * (1 << PIXEL_COLUMN_SHIFT) + row * (1 << PIXEL_ROW_SHIFT) + (word & 0xFF);
+    decoded.pixel =
+        column * (1 << PIXEL_COLUMN_SHIFT) + row * (1 << PIXEL_ROW_SHIFT) + (word & 0xFF);
     Ints error = choose_int(on_chip | masked, 0, ERROR_BAD_ADDRESS);
     error = choose_int(has_chip & ((cable & CABLE_NO_CHIP) == 0), error, ERROR_BAD_CHIP);
     error = choose_int(has_link & ((cable & CABLE_NO_LINK) == 0), error, ERROR_BAD_LINK);
@@ -64,16 +66,17 @@ FUNCTION Decoded decode(const Work *work, Fragment fragment, int i) {
 /* Which of a fragment's digis follow one of another module. */
 FUNCTION Mask starts_run(GLOBAL const int32_t *modules, int i, int digis) {
     Mask live = lanes_below(i, digis);
-    return live & (load_int(modules + i, live) != load_int_or(modules + i - 1, live & (lane_index(i) > 0), -1));
+    return live & (load_int(modules + i, live) !=
+                   load_int_or(modules + i - 1, live & (lane_index(i) > 0), -1));
 }
 
 SPREAD_KERNEL(decode_words) {
-    FOR_EACH_TEAM(index, work->settings.fragments) {
+    FOR_EACH_TEAM (index, work->settings.fragments) {
         Fragment fragment = work->fragments[index];
-        GLOBAL int32_t *modules = work->decoded_modules + fragment.first_word;
-        GLOBAL int32_t *pixels = work->decoded_pixels + fragment.first_word;
+        GLOBAL int32_t *modules = work->decoded_modules + fragment.first_decoded;
+        GLOBAL int32_t *pixels = work->decoded_pixels + fragment.first_decoded;
         FragmentYield yield = {0, 0, 0, 0};
-        FOR_TEAM_LANES(i, 0, fragment.words) {
+        FOR_TEAM_LANES (i, 0, fragment.words) {
             Decoded decoded = decode(work, fragment, i);
             Vote digis = team_vote(decoded.is_digi);
             store_packed_int(modules + yield.digis, decoded.module, digis);
@@ -82,31 +85,34 @@ SPREAD_KERNEL(decode_words) {
             yield.errors += vote_count(team_vote(decoded.error != 0));
         }
         team_barrier();
-        FOR_TEAM_LANES(i, 0, yield.digis)
+        FOR_TEAM_LANES (i, 0, yield.digis)
             yield.runs += vote_count(team_vote(starts_run(modules, i, yield.digis)));
         if (TEAM_THREAD == 0)
             work->yields[index] = yield;
     }
 }
 
-FUNCTION void write_runs(const Work *work, GLOBAL const int32_t *modules, int digis, FragmentYield start) {
+FUNCTION void write_runs(const Work *work, GLOBAL const int32_t *modules, int digis,
+                         FragmentYield start) {
     int runs = 0;
-    FOR_TEAM_LANES(i, 0, digis) {
+    FOR_TEAM_LANES (i, 0, digis) {
         Vote starts = team_vote(starts_run(modules, i, digis));
-        store_packed_int(work->run_first + start.runs + runs, start.digis_in_event + lane_index(i), starts);
+        store_packed_int(work->run_first + start.runs + runs, start.digis_in_event + lane_index(i),
+                         starts);
         runs += vote_count(starts);
     }
     team_barrier();
-    FOR_TEAM_LANES(i, 0, runs) {
+    FOR_TEAM_LANES (i, 0, runs) {
         Mask live = lanes_below(i, runs);
         Ints first = load_int(work->run_first + start.runs + i, live);
-        store_int(work->run_module + start.runs + i, gather_int(modules, first - start.digis_in_event, live), live);
+        store_int(work->run_module + start.runs + i,
+                  gather_int(modules, first - start.digis_in_event, live), live);
     }
 }
 
 /* Errors are rare, so their words are decoded a second time rather than stored. */
 FUNCTION void write_bad_words(const Work *work, Fragment fragment, int next) {
-    FOR_TEAM_LANES(i, 0, fragment.words) {
+    FOR_TEAM_LANES (i, 0, fragment.words) {
         Ints error = decode(work, fragment, i).error;
         Vote bad = team_vote(error != 0);
         store_packed_int(work->bad_word + next, lane_index(i), bad);
@@ -116,13 +122,13 @@ FUNCTION void write_bad_words(const Work *work, Fragment fragment, int next) {
 }
 
 SPREAD_KERNEL(write_digis) {
-    FOR_EACH_TEAM(index, work->settings.fragments) {
+    FOR_EACH_TEAM (index, work->settings.fragments) {
         Fragment fragment = work->fragments[index];
         FragmentYield yield = work->yields[index], start = work->starts[index];
-        GLOBAL const int32_t *modules = work->decoded_modules + fragment.first_word;
-        FOR_TEAM_LANES(i, 0, yield.digis) {
+        GLOBAL const int32_t *modules = work->decoded_modules + fragment.first_decoded;
+        FOR_TEAM_LANES (i, 0, yield.digis) {
             Mask live = lanes_below(i, yield.digis);
-            Ints pixel = load_int(work->decoded_pixels + fragment.first_word + i, live);
+            Ints pixel = load_int(work->decoded_pixels + fragment.first_decoded + i, live);
             store_int(work->column + start.digis + i, pixel >> PIXEL_COLUMN_SHIFT, live);
             store_int(work->row + start.digis + i, field(pixel, PIXEL_ROW_SHIFT, 8), live);
             store_int(work->adc + start.digis + i, field(pixel, 0, 8), live);

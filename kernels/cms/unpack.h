@@ -18,6 +18,7 @@ enum {
 
 typedef struct {
     int32_t first_word, words; /* of the body, in the raw data */
+    int32_t first_decoded;
     int32_t first_cable;
 } Fragment;
 
@@ -32,22 +33,22 @@ typedef struct {
     int32_t plain; /* write a module for each digi rather than runs */
 } UnpackSettings;
 
-#define UNPACK_ARRAYS(ARRAY)                                                        \
-    ARRAY(const int32_t, cabling)                                                   \
-    ARRAY(const int32_t, words)                                                     \
-    ARRAY(const Fragment, fragments)                                                \
-    /* Each fragment's good words, packed where its body starts. */                 \
-    ARRAY(int32_t, decoded_modules)                                                 \
-    ARRAY(int32_t, decoded_pixels)                                                  \
-    ARRAY(FragmentYield, yields)                                                    \
-    ARRAY(const FragmentYield, starts)                                              \
+#define UNPACK_ARRAYS(ARRAY)                                \
+    ARRAY(const int32_t, cabling)                           \
+    ARRAY(const int32_t, words)                             \
+    ARRAY(const Fragment, fragments)                        \
+    /* Each fragment's good words, packed. */               \
+    ARRAY(int32_t, decoded_modules)                         \
+    ARRAY(int32_t, decoded_pixels)                          \
+    ARRAY(FragmentYield, yields)                            \
+    ARRAY(const FragmentYield, starts)                      \
     ARRAY(int32_t, bad_word) /* its position in the body */ \
-    ARRAY(int32_t, bad_kind)                                                       \
-    ARRAY(uint16_t, module)                                                         \
-    ARRAY(uint8_t, row)                                                             \
-    ARRAY(uint16_t, column)                                                         \
-    ARRAY(uint8_t, adc)                                                             \
-    ARRAY(uint16_t, run_module)                                                     \
+    ARRAY(int32_t, bad_kind)                                \
+    ARRAY(uint16_t, module)                                 \
+    ARRAY(uint8_t, row)                                     \
+    ARRAY(uint16_t, column)                                 \
+    ARRAY(uint8_t, adc)                                     \
+    ARRAY(uint16_t, run_module)                             \
     ARRAY(int32_t, run_first)
 
 DEFINE_WORK(UnpackWork, UNPACK_ARRAYS, UnpackSettings);

@@ -27,15 +27,19 @@ FUNCTION void link_neighbours(Components pixels, int i) {
     Ints middle = ints(NO_PIXEL), above = middle, below = middle;
     for (int step = 1; any_lane(searching); step++) {
         searching &= lane_index(i) >= step;
-        Ints other = load_int_or(pixels.address + i - step, searching, INT32_MAX), index = lane_index(i) - step;
+        Ints other = load_int_or(pixels.address + i - step, searching, INT32_MAX),
+             index = lane_index(i) - step;
         middle = choose_int(other == beside, index, middle);
         above = choose_int(other == beside + ROW_STEP, index, above);
-        below = choose_int((other == beside - ROW_STEP) | (other == beside + (pixels.column_step - ROW_STEP)), index, below);
+        below = choose_int((other == beside - ROW_STEP) |
+                               (other == beside + (pixels.column_step - ROW_STEP)),
+                           index, below);
         searching &= other > beside - ROW_STEP;
     }
     Ints parent = choose_int(below >= 0, below, choose_int(above >= 0, above, lane_index(i)));
     store_int(pixels.root + i, choose_int(middle >= 0, middle, parent), live);
-    store_int(pixels.second_parent + i, choose_int((middle < 0) & (below >= 0), above, NO_PIXEL), live);
+    store_int(pixels.second_parent + i, choose_int((middle < 0) & (below >= 0), above, NO_PIXEL),
+              live);
 }
 
 FUNCTION int find_root(GLOBAL int *parents, int pixel) {
@@ -61,19 +65,20 @@ FUNCTION void unite(GLOBAL int *parents, int one, int other) {
 
 /* Ends with a barrier. */
 FUNCTION void find_components(Components pixels) {
-    FOR_EACH_LANE(i, pixels.count)
+    FOR_EACH_LANE (i, pixels.count)
         link_neighbours(pixels, i);
     barrier_in_group();
-    FOR_EACH_LANE(i, pixels.count) {
+    FOR_EACH_LANE (i, pixels.count) {
         Mask live = lanes_below(i, pixels.count);
-        FOR_CHOSEN_LANES(pixel, i, live & (load_int(pixels.second_parent + i, live) != NO_PIXEL))
-                    unite(pixels.root, pixel, pixels.second_parent[pixel]);
+        FOR_CHOSEN_LANES (pixel, i, live & (load_int(pixels.second_parent + i, live) != NO_PIXEL))
+            unite(pixels.root, pixel, pixels.second_parent[pixel]);
     }
     barrier_in_group();
     /* A lone thread has already settled every earlier pixel, so a grandparent is the root. */
-    FOR_EACH(i, pixels.count) {
+    FOR_EACH (i, pixels.count) {
         int grandparent = shared_load(&pixels.root[shared_load(&pixels.root[i])]);
-        shared_store(&pixels.root[i], THREADS == 1 ? grandparent : find_root(pixels.root, grandparent));
+        shared_store(&pixels.root[i],
+                     THREADS == 1 ? grandparent : find_root(pixels.root, grandparent));
     }
     barrier_in_group();
 }

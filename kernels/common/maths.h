@@ -1,9 +1,11 @@
-/* Elementary functions from IEEE operations alone, since each platform's library rounds its own way. */
+/* Elementary functions from IEEE operations alone, since each platform's library rounds its own
+ * way. */
 #pragma once
 
 #include "kernels/dialect/dialect.h"
 
 #define PI 3.14159265f
+#define ROOT_OF_TWO_PI 2.5066283f
 
 /* An Angle counts 2^32 to the turn, so that differences wrap by themselves. */
 typedef Ints Angle;

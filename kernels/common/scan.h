@@ -43,7 +43,7 @@ FUNCTION void scan_in_group(Group group, GLOBAL int *values, int count) {
 
 /* After a scan of zeros and ones, lists the positions that held a one. Ends with a barrier. */
 FUNCTION void list_chosen(GLOBAL const int *scanned, int count, GLOBAL int *positions) {
-    FOR_EACH_LANE(i, count) {
+    FOR_EACH_LANE (i, count) {
         Mask live = lanes_below(i, count);
         Mask chosen = live & (load_int(scanned + i + 1, live) != load_int(scanned + i, live));
         store_packed_lanes(positions + scanned[i], lane_index(i), chosen);

@@ -18,12 +18,12 @@ typedef struct {
 } Sort;
 
 FUNCTION void count_buckets(Group group, Sort sort) {
-    FOR_EACH_LANE(i, sort.buckets)
+    FOR_EACH_LANE (i, sort.buckets)
         store_int(sort.bucket_start + i, 0, lanes_below(i, sort.buckets));
     if (THREAD == 0)
         *sort.refused = 0;
     barrier_in_group();
-    FOR_EACH(i, sort.count) {
+    FOR_EACH (i, sort.count) {
         int earlier = shared_add(&sort.bucket_start[sort.keys[i] >> sort.bucket_shift], 1);
         sort.origins[i] = earlier;
         if (earlier == MOST_KEYS_IN_BUCKET)
@@ -33,7 +33,7 @@ FUNCTION void count_buckets(Group group, Sort sort) {
 }
 
 FUNCTION void deal_into_buckets(Sort sort) {
-    FOR_EACH(i, sort.count) {
+    FOR_EACH (i, sort.count) {
         int key = sort.keys[i];
         int place = sort.bucket_start[key >> sort.bucket_shift] + sort.origins[i];
         sort.dealt_keys[place] = key;
@@ -55,8 +55,10 @@ FUNCTION Ints distance_to_move(Sort sort, int i, Mask live, bool by_origin, Mask
         Ints after = load_int_or(sort.dealt_keys + i + step, has_after, INT32_MAX);
         Mask passes_before = before > key, passes_after = after < key;
         if (by_origin) {
-            passes_before |= (before == key) & (load_int_or(sort.dealt_origins + i - step, has_before, 0) > origin);
-            passes_after |= (after == key) & (load_int_or(sort.dealt_origins + i + step, has_after, 0) < origin);
+            passes_before |= (before == key) &
+                             (load_int_or(sort.dealt_origins + i - step, has_before, 0) > origin);
+            passes_after |= (after == key) &
+                            (load_int_or(sort.dealt_origins + i + step, has_after, 0) < origin);
         }
         distance += one_if(passes_after) - one_if(passes_before);
         *tied |= (before == key) | (after == key);
@@ -71,7 +73,7 @@ FUNCTION int sort_in_group(Group group, Sort sort) {
     if (*sort.refused)
         sort.count = 0;
     deal_into_buckets(sort);
-    FOR_EACH_LANE(i, sort.count) {
+    FOR_EACH_LANE (i, sort.count) {
         Mask live = lanes_below(i, sort.count), tied = ints(0);
         Ints distance = distance_to_move(sort, i, live, false, &tied);
         if (any_lane(live & tied))

@@ -3,8 +3,9 @@
  * A kernel runs once for each item of a launch, usually an event. A file names its Work type and
  * WORK_ARRAYS, then defines kernels whose bodies see `work` and `group`:
  *
- *   GROUP_KERNEL(name)   one group of threads has the item to itself, and may use barrier_in_group()
- *   SPREAD_KERNEL(name)  several groups share the item, with no barrier between them
+ *   GROUP_KERNEL(name)   one group of threads has the item to itself, and may use
+ * barrier_in_group() SPREAD_KERNEL(name)  several groups share the item, with no barrier between
+ * them
  *
  * On a CPU a group is one thread. There are three ways to loop:
  *

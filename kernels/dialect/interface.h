@@ -34,6 +34,9 @@ typedef uint uint32_t;
         FIELDS(float, int32_t)                    \
     } Name
 
+/* A packed store may write this far past a list's end. */
+enum { LIST_OVERHANG = 16 };
+
 /* A table that lanes look up without a gather has exactly this many floats. */
 enum { SMALL_TABLE_SIZE = 16 };
 

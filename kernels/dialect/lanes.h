@@ -22,8 +22,9 @@
 #define lanes_below(first, end) (lane_index(first) < (end))
 
 /* Visits in scalar code the elements from `first` whose lanes are in the mask. */
-#define FOR_CHOSEN_LANES(i, first, mask) \
-    for (int i, remaining = (int)mask_bits(mask); remaining && (i = (first) + lowest_lane(remaining), 1); remaining &= remaining - 1)
+#define FOR_CHOSEN_LANES(i, first, mask)          \
+    for (int i, remaining = (int)mask_bits(mask); \
+         remaining && (i = (first) + lowest_lane(remaining), 1); remaining &= remaining - 1)
 
 #define choose(mask, yes, no) blend(mask, floats(yes), floats(no))
 #define choose_int(mask, yes, no) blend_ints(mask, ints(yes), ints(no))

@@ -66,8 +66,9 @@ FUNCTION Ints gather_int(const void *array, Ints index, Mask mask) {
 }
 
 FUNCTION Floats look_up(const float *small_table, Ints index) {
-    return blend(index < WIDTH, _mm256_permutevar8x32_ps(_mm256_loadu_ps(small_table), (__m256i)index),
- _mm256_permutevar8x32_ps(_mm256_loadu_ps(small_table + WIDTH), (__m256i)index));
+    return blend(index < WIDTH,
+                 _mm256_permutevar8x32_ps(_mm256_loadu_ps(small_table), (__m256i)index),
+                 _mm256_permutevar8x32_ps(_mm256_loadu_ps(small_table + WIDTH), (__m256i)index));
 }
 
 FUNCTION Floats load_quarters(const float *const *places, int offset) {
@@ -75,14 +76,17 @@ FUNCTION Floats load_quarters(const float *const *places, int offset) {
 }
 
 /* Byte k is the number of the k-th lane set in `bits`. */
-#define PLACED(bits, lane) \
-    ((uint64_t)((bits) >> (lane)&1) * (lane) << 8 * __builtin_popcount((bits) & ((1 << (lane)) - 1)))
-#define ORDER(bits)                                                                  \
+#define PLACED(bits, lane)                   \
+    ((uint64_t)((bits) >> (lane)&1) * (lane) \
+     << 8 * __builtin_popcount((bits) & ((1 << (lane)) - 1)))
+#define ORDER(bits)                                                                            \
     (PLACED(bits, 1) | PLACED(bits, 2) | PLACED(bits, 3) | PLACED(bits, 4) | PLACED(bits, 5) | \
      PLACED(bits, 6) | PLACED(bits, 7))
 #define ORDERS_4(bits) ORDER(bits), ORDER((bits) + 1), ORDER((bits) + 2), ORDER((bits) + 3)
-#define ORDERS_16(bits) ORDERS_4(bits), ORDERS_4((bits) + 4), ORDERS_4((bits) + 8), ORDERS_4((bits) + 12)
-#define ORDERS_64(bits) ORDERS_16(bits), ORDERS_16((bits) + 16), ORDERS_16((bits) + 32), ORDERS_16((bits) + 48)
+#define ORDERS_16(bits) \
+    ORDERS_4(bits), ORDERS_4((bits) + 4), ORDERS_4((bits) + 8), ORDERS_4((bits) + 12)
+#define ORDERS_64(bits) \
+    ORDERS_16(bits), ORDERS_16((bits) + 16), ORDERS_16((bits) + 32), ORDERS_16((bits) + 48)
 
 /* Moves the chosen lanes to the front and stores the whole vector. */
 FUNCTION void store_compressed(void *place, Ints values, unsigned bits) {

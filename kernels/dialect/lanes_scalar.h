@@ -69,15 +69,15 @@ FUNCTION float greater_floats(float a, float b) {
         (target) = record.to;                       \
     } while (0)
 
-/* Records by index; every lane's index must be valid. */
+/* Records by index, into the lanes of type Type##Lanes; every lane's index must be valid. */
 #define gather_record(Type, lanes, records, index) \
-    COPY_RECORD(__typeof__(lanes), lanes, Type, (records)[index])
+    COPY_RECORD(Type##Lanes, lanes, Type, (records)[index])
 
 /* Consecutive records. */
-#define store_record(Type, place, lanes, mask)                     \
-    do {                                                           \
-        if (mask)                                                  \
-            COPY_RECORD(Type, *(place), __typeof__(lanes), lanes); \
+#define store_record(Type, place, lanes, mask)               \
+    do {                                                     \
+        if (mask)                                            \
+            COPY_RECORD(Type, *(place), Type##Lanes, lanes); \
     } while (0)
 
 /* Stores the chosen lanes' integers one after another, and may overwrite a vector's worth after. */

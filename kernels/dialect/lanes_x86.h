@@ -47,7 +47,8 @@ FUNCTION Floats blend(Mask mask, Floats yes, Floats no) {
 
 #define IS_SIGNED(value) _Generic(value, int8_t : true, int16_t : true, default : false)
 #define load(place, mask) ((void)(mask), WIDE(loadu_ps)(place))
-#define load_int(place, mask) ((void)(mask), load_narrow(place, sizeof *(place), IS_SIGNED(*(place))))
+#define load_int(place, mask) \
+    ((void)(mask), load_narrow(place, sizeof *(place), IS_SIGNED(*(place))))
 #define store(place, values, mask) store_narrow(place, 4, (Ints)floats(values), mask)
 #define store_int(place, values, mask) store_narrow(place, sizeof *(place), ints(values), mask)
 #define gather(array, index, mask) ((Floats)gather_int(array, index, mask))
@@ -71,8 +72,10 @@ FUNCTION void scatter_int(void *array, Ints index, Ints values, Mask mask) {
 
 /* Transposes each 128-bit quarter of four vectors. */
 FUNCTION void transpose_quarters(Floats rows[4]) {
-    Floats low_01 = WIDE(unpacklo_ps)(rows[0], rows[1]), high_01 = WIDE(unpackhi_ps)(rows[0], rows[1]);
-    Floats low_23 = WIDE(unpacklo_ps)(rows[2], rows[3]), high_23 = WIDE(unpackhi_ps)(rows[2], rows[3]);
+    Floats low_01 = WIDE(unpacklo_ps)(rows[0], rows[1]),
+           high_01 = WIDE(unpackhi_ps)(rows[0], rows[1]);
+    Floats low_23 = WIDE(unpacklo_ps)(rows[2], rows[3]),
+           high_23 = WIDE(unpackhi_ps)(rows[2], rows[3]);
     rows[0] = WIDE(shuffle_ps)(low_01, low_23, 0x44);
     rows[1] = WIDE(shuffle_ps)(low_01, low_23, 0xEE);
     rows[2] = WIDE(shuffle_ps)(high_01, high_23, 0x44);

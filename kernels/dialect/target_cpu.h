@@ -73,11 +73,15 @@ FUNCTION float float_of_bits(int bits) {
 #define DESCRIBE_KERNEL(name, spread)
 #else
 #define VARIANT portable
-#define DESCRIBE_KERNEL(name, spread)                                                  \
-    extern const Program PROGRAM;                                                      \
-    CpuKernel CPU_VARIANTS(name);                                                      \
-    const Kernel name##_kernel = {#name, &PROGRAM, spread, offsetof(Work, settings) / sizeof(void *), \
-                                  sizeof(((Work *)0)->settings), {CPU_VARIANTS(name)}};
+#define DESCRIBE_KERNEL(name, spread)                                        \
+    extern const Program PROGRAM;                                            \
+    CpuKernel CPU_VARIANTS(name);                                            \
+    const Kernel name##_kernel = {#name,                                     \
+                                  &PROGRAM,                                  \
+                                  spread,                                    \
+                                  offsetof(Work, settings) / sizeof(void *), \
+                                  sizeof(((Work *)0)->settings),             \
+                                  {CPU_VARIANTS(name)}};
 #endif
 
 /* The copy of the work tells the compiler that no store can change it. */

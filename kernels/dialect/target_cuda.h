@@ -27,12 +27,13 @@ typedef struct {
 #define bits_of_float __float_as_int
 #define float_of_bits __int_as_float
 
-#define CUDA_KERNEL(name, threads, shared_ints)                                                \
-    FUNCTION void name##_body(const Work *work, Group group);                                  \
-    extern "C" __global__ void __launch_bounds__(threads) name(const __grid_constant__ Work work) { \
-        __shared__ int shared[shared_ints];                                                    \
-        name##_body(&work, Group{(int)blockIdx.y, shared});                                    \
-    }                                                                                          \
+#define CUDA_KERNEL(name, threads, shared_ints)               \
+    FUNCTION void name##_body(const Work *work, Group group); \
+    extern "C" __global__ void __launch_bounds__(threads)     \
+        name(const __grid_constant__ Work work) {             \
+        __shared__ int shared[shared_ints];                   \
+        name##_body(&work, Group{(int)blockIdx.y, shared});   \
+    }                                                         \
     FUNCTION void name##_body(const Work *work, Group group)
 
 #define GROUP_KERNEL(name) CUDA_KERNEL(name, MOST_GROUP_THREADS, MOST_GROUP_THREADS)

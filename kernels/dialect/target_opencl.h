@@ -37,7 +37,9 @@ FUNCTION uint warp_ballot(uint threads, int vote) {
 }
 
 FUNCTION int warp_shuffle(uint threads, int value, int from) {
-    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(value) : "r"(from), "r"(threads));
+    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;"
+                     : "+r"(value)
+                     : "r"(from), "r"(threads));
     return value;
 }
 
@@ -49,15 +51,15 @@ FUNCTION void warp_barrier(uint threads) {
 #define ARRAY_PARAMETER(type, name) GLOBAL type *name,
 #define ARRAY_ARGUMENT(type, name) name,
 
-#define OPENCL_KERNEL(name, threads, shared_ints)                                         \
-    FUNCTION void name##_body(const Work *work, Group group);                             \
-    __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void name(              \
-        WORK_ARRAYS(ARRAY_PARAMETER) __typeof__(((Work *)0)->settings) settings) {        \
-        SHARED int shared[shared_ints];                                                   \
-        const Work work = {WORK_ARRAYS(ARRAY_ARGUMENT) settings};                         \
-        const Group group = {(int)get_group_id(1), shared};                               \
-        name##_body(&work, group);                                                        \
-    }                                                                                     \
+#define OPENCL_KERNEL(name, threads, shared_ints)                                  \
+    FUNCTION void name##_body(const Work *work, Group group);                      \
+    __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void name(       \
+        WORK_ARRAYS(ARRAY_PARAMETER) __typeof__(((Work *)0)->settings) settings) { \
+        SHARED int shared[shared_ints];                                            \
+        const Work work = {WORK_ARRAYS(ARRAY_ARGUMENT) settings};                  \
+        const Group group = {(int)get_group_id(1), shared};                        \
+        name##_body(&work, group);                                                 \
+    }                                                                              \
     FUNCTION void name##_body(const Work *work, Group group)
 
 #define GROUP_KERNEL(name) OPENCL_KERNEL(name, GROUP_THREADS, GROUP_THREADS)

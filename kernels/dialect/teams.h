@@ -46,14 +46,15 @@ FUNCTION int from_team_leader(int value) {
 }
 
 #define vote_count(vote) ((int)count_bits(vote))
-#define store_packed(place, values, vote) \
-    store((place) + vote_count((vote) & ((1u << TEAM_THREAD) - 1)), values, (vote) >> TEAM_THREAD & 1)
+#define store_packed(place, values, vote)                                   \
+    store((place) + vote_count((vote) & ((1u << TEAM_THREAD) - 1)), values, \
+          (vote) >> TEAM_THREAD & 1)
 #define store_packed_int store_packed
 
 #else
 
 #define team_vote(mask) ((Vote)((mask) != 0))
-#define vote_count(vote) ((int)(vote) & 1)
+#define vote_count(vote) ((int)(vote)&1)
 #define store_packed store
 #define store_packed_int store
 #define from_team_leader(value) (value)

@@ -17,7 +17,7 @@ typedef struct {
     char name[128];
     int group_threads; /* in a group that has an item to itself */
     int team_threads;
-    int lanes; /* in a thread */
+    int lanes;     /* in a thread */
     void *context; /* the backend's own */
 
     pthread_mutex_t lock; /* over the programs, which load when first used */

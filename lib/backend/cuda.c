@@ -5,36 +5,34 @@
 #include <stdlib.h>
 
 /* Each returns a CUresult. Device addresses are 64 bits wide, so they travel as pointers. */
-#define CUDA_FUNCTIONS(F)                                                                       \
-    F(cuInit, (unsigned))                                                                       \
-    F(cuGetErrorString, (int, const char **))                                                   \
-    F(cuDeviceGetCount, (int *))                                                                \
-    F(cuDeviceGet, (int *, int))                                                                \
-    F(cuDeviceGetName, (char *, int, int))                                                      \
-    F(cuDevicePrimaryCtxSetFlags_v2, (int, unsigned))                                           \
-    F(cuDevicePrimaryCtxRetain, (void **, int))                                                 \
-    F(cuCtxSetCurrent, (void *))                                                                \
-    F(cuModuleLoadData, (void **, const void *))                                                \
-    F(cuModuleUnload, (void *))                                                                 \
-    F(cuModuleGetFunction, (void **, void *, const char *))                                     \
-    F(cuStreamCreate, (void **, unsigned))                                                      \
-    F(cuStreamDestroy_v2, (void *))                                                             \
-    F(cuStreamSynchronize, (void *))                                                            \
-    F(cuMemAlloc_v2, (void **, size_t))                                                         \
-    F(cuMemFree_v2, (void *))                                                                   \
-    F(cuMemHostAlloc, (void **, size_t, unsigned))                                              \
-    F(cuMemFreeHost, (void *))                                                                  \
-    F(cuMemcpyHtoDAsync_v2, (void *, const void *, size_t, void *))                             \
-    F(cuMemcpyDtoHAsync_v2, (void *, const void *, size_t, void *))                             \
-    F(cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,      \
+#define CUDA_FUNCTIONS(F)                                                                  \
+    F(cuInit, (unsigned))                                                                  \
+    F(cuGetErrorString, (int, const char **))                                              \
+    F(cuDeviceGetCount, (int *))                                                           \
+    F(cuDeviceGet, (int *, int))                                                           \
+    F(cuDeviceGetName, (char *, int, int))                                                 \
+    F(cuDevicePrimaryCtxSetFlags_v2, (int, unsigned))                                      \
+    F(cuDevicePrimaryCtxRetain, (void **, int))                                            \
+    F(cuCtxSetCurrent, (void *))                                                           \
+    F(cuModuleLoadData, (void **, const void *))                                           \
+    F(cuModuleUnload, (void *))                                                            \
+    F(cuModuleGetFunction, (void **, void *, const char *))                                \
+    F(cuStreamCreate, (void **, unsigned))                                                 \
+    F(cuStreamDestroy_v2, (void *))                                                        \
+    F(cuStreamSynchronize, (void *))                                                       \
+    F(cuMemAlloc_v2, (void **, size_t))                                                    \
+    F(cuMemFree_v2, (void *))                                                              \
+    F(cuMemHostAlloc, (void **, size_t, unsigned))                                         \
+    F(cuMemFreeHost, (void *))                                                             \
+    F(cuMemcpyHtoDAsync_v2, (void *, const void *, size_t, void *))                        \
+    F(cuMemcpyDtoHAsync_v2, (void *, const void *, size_t, void *))                        \
+    F(cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
                        unsigned, void *, void **, void **))
 
 #define AS_POINTER(name, parameters) int(*name) parameters;
 #define AS_NAME(name, parameters) #name,
 
-static struct {
-    CUDA_FUNCTIONS(AS_POINTER)
-} cuda;
+static struct { CUDA_FUNCTIONS(AS_POINTER) } cuda;
 
 enum { SCHEDULE_YIELD = 2, STREAM_NON_BLOCKING = 1, HOST_MEMORY_PORTABLE = 1 };
 

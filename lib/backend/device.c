@@ -15,7 +15,8 @@ Status find_backend(const char *name, const Backend **backend) {
 }
 
 Status device_open(Device *device, const Backend *backend, int index) {
-    *device = (Device){.backend = backend, .index = index, .lanes = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *device =
+        (Device){.backend = backend, .index = index, .lanes = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
     Status status = backend->open(device);
     if (status == STATUS_SYSTEM)
         return fail(status, "cannot use the %s backend: %s; -b cpu gives the same results",

@@ -22,9 +22,7 @@
 #define AS_POINTER(name) __typeof__(name) *name;
 #define AS_NAME(name) #name,
 
-static struct {
-    OPENCL_FUNCTIONS(AS_POINTER)
-} cl;
+static struct { OPENCL_FUNCTIONS(AS_POINTER) } cl;
 
 enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, PORTABLE_GROUP_THREADS = 256 };
 
@@ -192,8 +190,9 @@ static void *allocate_pinned(void *context, size_t bytes) {
     cl_mem buffer = create_buffer(channel, CL_MEM_ALLOC_HOST_PTR, bytes);
     if (!buffer)
         return NULL;
-    cl_mem *start = cl.clEnqueueMapBuffer(channel->handle, buffer, CL_TRUE,
-                                          CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, NULL);
+    cl_mem *start =
+        cl.clEnqueueMapBuffer(channel->handle, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                              bytes, 0, NULL, NULL, NULL);
     if (!start) {
         cl.clReleaseMemObject(buffer);
         return NULL;
@@ -224,7 +223,8 @@ static Status launch_on_device(Channel *channel, const Launch *launch) {
     int count = launch->kernel->array_count;
     for (int i = 0; i < count; i++)
         TRY(CALL(clSetKernelArg, launch->handle, i, sizeof(cl_mem), &arrays[i]));
-    TRY(CALL(clSetKernelArg, launch->handle, count, launch->kernel->settings_bytes, &arrays[count]));
+    TRY(CALL(clSetKernelArg, launch->handle, count, launch->kernel->settings_bytes,
+             &arrays[count]));
     size_t group[] = {(size_t)launch->threads, 1};
     size_t grid[] = {group[0] * (size_t)launch->groups_per_item, (size_t)launch->items};
     return CALL(clEnqueueNDRangeKernel, channel->handle, launch->handle, 2, NULL, grid, group, 0,

@@ -43,8 +43,9 @@ void queue_close(Queue *queue) {
 static void *take(Queue *queue, Pool *pool, size_t bytes) {
     void *address = queue->status == STATUS_OK ? pool_take(pool, bytes) : NULL;
     if (!address && queue->status == STATUS_OK)
-        queue->status = fail(STATUS_SYSTEM, "no room for %zu more bytes on %s; try a smaller --batch or -j",
-                             bytes, pool == queue->host ? "the host" : queue->channel.device->name);
+        queue->status =
+            fail(STATUS_SYSTEM, "no room for %zu more bytes on %s; try a smaller --batch or -j",
+                 bytes, pool == queue->host ? "the host" : queue->channel.device->name);
     return address;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     Channel channel;
-    Pool *host;  /* the owner's; pinned, if copies are to overlap */
+    Pool *host;            /* the owner's; pinned, if copies are to overlap */
     Pool scratch, results; /* on the device; recycled after each stage, and after each batch */
     Status status;
     bool timed; /* wait for each kernel, and add up its time */
@@ -39,8 +39,8 @@ void *queue_allocate_host(Queue *queue, size_t bytes);
 #define ALLOCATE(queue, pointer, count) \
     ((pointer) = queue_allocate(queue, (size_t)(count) * sizeof *(pointer)))
 
-/* Each returns where the copy will be (an upload is scratch); in host memory that is the original. The source must not
- * change, and a download must not be read, before queue_wait. */
+/* Each returns where the copy will be (an upload is scratch); in host memory that is the original.
+ * The source must not change, and a download must not be read, before queue_wait. */
 void *queue_upload(Queue *queue, const void *host, size_t bytes);
 void *queue_download(Queue *queue, const void *device, size_t bytes);
 

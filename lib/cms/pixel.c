@@ -1,18 +1,36 @@
 #include "lib/cms/pixel.h"
 
-#include "lib/cms/pixel_files.h"
+#include "lib/cms/pixel_conditions.h"
 #include "lib/cms/raw_events.h"
+#include "lib/common/vertices.h"
 
-static const char *const files[] = {FED_LIST_FILE, CABLING_FILE, GAIN_FILE, GEOMETRY_FILE, BEAM_SPOT_FILE};
+static const char *const files[] = {FED_LIST_FILE, CABLING_FILE, GAIN_FILE, GEOMETRY_FILE,
+                                    BEAM_SPOT_FILE};
+
+static Status open_vertex_step(void *state, Setup *setup) {
+    const BeamSpotFile *beam;
+    TRY(read_beam_spot(setup, &beam));
+    return open_vertex_finder(state, setup,
+                              (BeamLine){beam->x, beam->y, beam->z, beam->dx_dz, beam->dy_dz,
+                                         beam->width_x, beam->width_y});
+}
+
+static const Step pixel_vertex_step = {vertex_parameters, VERTEX_PARAMETERS,  sizeof(VertexWork),
+                                       open_vertex_step,  check_vertex_input, find_vertices};
 
 const Detector cms_pixel_detector = {
     .name = "cms-pixel",
     .files = files,
     .file_count = COUNT_OF(files),
     .raw_format = &cms_raw_format,
-    .steps = {[STAGE_UNPACK] = &pixel_unpack_step, [STAGE_CLUSTER] = &pixel_cluster_step, [STAGE_TRACK] = &pixel_track_step},
+    .steps = {[STAGE_UNPACK] = &pixel_unpack_step,
+              [STAGE_CLUSTER] = &pixel_cluster_step,
+              [STAGE_TRACK] = &pixel_track_step,
+              [STAGE_VERTEX] = &pixel_vertex_step},
 };
 
-const TableSchema digis_table = {"digis", 3, {{"row", TYPE_UINT8, 1}, {"col", TYPE_UINT16, 1}, {"adc", TYPE_UINT8, 1}}};
-const TableSchema digi_runs_table = {"digi_runs", 2, {{"module", TYPE_UINT16, 1}, {"first", TYPE_INT32, 1}}};
+const TableSchema digis_table = {
+    "digis", 3, {{"row", TYPE_UINT8, 1}, {"col", TYPE_UINT16, 1}, {"adc", TYPE_UINT8, 1}}};
+const TableSchema digi_runs_table = {
+    "digi_runs", 2, {{"module", TYPE_UINT16, 1}, {"first", TYPE_INT32, 1}}};
 const TableSchema digi_module_column = {"digis", 1, {{"module", TYPE_UINT16, 1}}};

@@ -4,7 +4,7 @@
 #include "lib/driver/detector.h"
 
 extern const Detector cms_pixel_detector;
-extern const Step pixel_unpack_step, pixel_cluster_step, pixel_track_step, pixel_vertex_step;
+extern const Step pixel_unpack_step, pixel_cluster_step, pixel_track_step;
 
 /* Compact digis and their runs; plain digis add the module column instead. */
 extern const TableSchema digis_table, digi_runs_table, digi_module_column;

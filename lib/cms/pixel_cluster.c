@@ -14,12 +14,18 @@ typedef struct {
 #define SETTING(name) offsetof(Clusterer, work.settings.name)
 
 static const Parameter parameters[] = {
-    {"conversion", "E", "electrons per calibration unit", 47, 1, 1000, SETTING(others.electrons_per_unit)},
-    {"conversion-layer1", "E", "the same in barrel layer 1", 50, 1, 1000, SETTING(layer_1.electrons_per_unit)},
-    {"offset", "E", "electrons added to each pixel", -60, -1e5, 1e5, SETTING(others.offset_electrons)},
-    {"offset-layer1", "E", "the same in barrel layer 1", -670, -1e5, 1e5, SETTING(layer_1.offset_electrons)},
-    {"min-charge", "E", "a hit has more electrons than this", 4000, 0, 1e7, SETTING(others.least_cluster_electrons)},
-    {"min-charge-layer1", "E", "the same in barrel layer 1", 2000, 0, 1e7, SETTING(layer_1.least_cluster_electrons)},
+    {"conversion", "E", "electrons per calibration unit", 47, 1, 1000,
+     SETTING(others.electrons_per_unit)},
+    {"conversion-layer1", "E", "the same in barrel layer 1", 50, 1, 1000,
+     SETTING(layer_1.electrons_per_unit)},
+    {"offset", "E", "electrons added to each pixel", -60, -1e5, 1e5,
+     SETTING(others.offset_electrons)},
+    {"offset-layer1", "E", "the same in barrel layer 1", -670, -1e5, 1e5,
+     SETTING(layer_1.offset_electrons)},
+    {"min-charge", "E", "a hit has more electrons than this", 4000, 0, 1e7,
+     SETTING(others.least_cluster_electrons)},
+    {"min-charge-layer1", "E", "the same in barrel layer 1", 2000, 0, 1e7,
+     SETTING(layer_1.least_cluster_electrons)},
 };
 
 static const TableSchema digi_hit_column = {"digis", 1, {{"hit", TYPE_INT32, 1}}};
@@ -62,9 +68,10 @@ static Status open_clusterer(void *state, Setup *setup) {
 
 static Status check_digis(const void *state, const Batch *batch, int event) {
     const Clusterer *clusterer = state;
-    const ColumnRange ranges[] = {{clusterer->work.settings.plain ? "digis" : "digi_runs", "module", 0, PIXEL_MODULES - 1},
-                                  {"digis", "row", 0, MODULE_ROWS - 1},
-                                  {"digis", "col", 0, MODULE_COLUMNS - 1}};
+    const ColumnRange ranges[] = {
+        {clusterer->work.settings.plain ? "digis" : "digi_runs", "module", 0, PIXEL_MODULES - 1},
+        {"digis", "row", 0, MODULE_ROWS - 1},
+        {"digis", "col", 0, MODULE_COLUMNS - 1}};
     TRY(check_ranges(batch, event, ranges, COUNT_OF(ranges)));
     return check_runs(batch, event);
 }
@@ -127,11 +134,13 @@ static Status cluster(const void *state, Job *job) {
     queue_launch(queue, &write_hits_kernel, &work, events, table_rows(job->out, "hits") / events);
     if (clusterer->keeps_digis) {
         work.hit_of_digi = job_output(job, "digis", "hit");
-        queue_launch(queue, &label_digis_kernel, &work, events, table_rows(job->in, "digis") / events);
+        queue_launch(queue, &label_digis_kernel, &work, events,
+                     table_rows(job->in, "digis") / events);
     }
     if (clusterer->modules)
         add_global_hit_columns(job, clusterer->modules);
     return queue->status;
 }
 
-const Step pixel_cluster_step = {parameters, COUNT_OF(parameters), sizeof(Clusterer), open_clusterer, check_digis, cluster};
+const Step pixel_cluster_step = {parameters,     COUNT_OF(parameters), sizeof(Clusterer),
+                                 open_clusterer, check_digis,          cluster};

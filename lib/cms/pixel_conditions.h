@@ -12,7 +12,8 @@ MUST_USE Status read_fed_list(const Setup *setup, bool listed[PIXEL_FEDS]);
 MUST_USE Status read_cabling(const Setup *setup, const int32_t **cabling);
 
 /* The codes of both halves of each module's columns, on the device. */
-MUST_USE Status read_gains(const Setup *setup, const GainFileHeader **header, const int32_t **codes);
+MUST_USE Status read_gains(const Setup *setup, const GainFileHeader **header,
+                           const int32_t **codes);
 
 MUST_USE Status read_geometry(const Setup *setup, const GeometryFile **geometry);
 MUST_USE Status read_beam_spot(const Setup *setup, const BeamSpotFile **beam);

@@ -4,11 +4,22 @@
 
 #define FARTHEST_FROM_MODULE_CENTRE_CM 10
 
-const TableSchema hits_table = {"hits", 6, {{"module", TYPE_UINT16, 1}, {"local_x", TYPE_FLOAT32, 1}, {"local_y", TYPE_FLOAT32, 1},
-                                            {"charge", TYPE_UINT32, 1}, {"size_x", TYPE_INT16, 1}, {"size_y", TYPE_INT16, 1}}};
+const TableSchema hits_table = {"hits",
+                                6,
+                                {{"module", TYPE_UINT16, 1},
+                                 {"local_x", TYPE_FLOAT32, 1},
+                                 {"local_y", TYPE_FLOAT32, 1},
+                                 {"charge", TYPE_UINT32, 1},
+                                 {"size_x", TYPE_INT16, 1},
+                                 {"size_y", TYPE_INT16, 1}}};
 
-const TableSchema global_hit_columns = {"hits", 5, {{"x", TYPE_FLOAT32, 1}, {"y", TYPE_FLOAT32, 1}, {"z", TYPE_FLOAT32, 1},
-                                                    {"var_x", TYPE_FLOAT32, 1}, {"var_y", TYPE_FLOAT32, 1}}};
+const TableSchema global_hit_columns = {"hits",
+                                        5,
+                                        {{"x", TYPE_FLOAT32, 1},
+                                         {"y", TYPE_FLOAT32, 1},
+                                         {"z", TYPE_FLOAT32, 1},
+                                         {"var_x", TYPE_FLOAT32, 1},
+                                         {"var_y", TYPE_FLOAT32, 1}}};
 
 Status check_hits(const Batch *batch, int event) {
     static const ColumnRange ranges[] = {

@@ -9,14 +9,14 @@ extern const TableSchema hits_table, global_hit_columns;
 MUST_USE Status check_hits(const Batch *batch, int event);
 
 /* Fills the HIT_COLUMNS of a work from the hits of `batch`. */
-#define USE_HIT_COLUMNS(work, job, batch)                          \
-    do {                                                           \
-        (work).hit_offsets = job_table_offsets(job, batch, "hits"); \
+#define USE_HIT_COLUMNS(work, job, batch)                             \
+    do {                                                              \
+        (work).hit_offsets = job_table_offsets(job, batch, "hits");   \
         (work).hit_module = job_column(job, batch, "hits", "module"); \
-        (work).local_x = job_column(job, batch, "hits", "local_x"); \
-        (work).local_y = job_column(job, batch, "hits", "local_y"); \
-        (work).size_x = job_column(job, batch, "hits", "size_x");  \
-        (work).size_y = job_column(job, batch, "hits", "size_y");  \
+        (work).local_x = job_column(job, batch, "hits", "local_x");   \
+        (work).local_y = job_column(job, batch, "hits", "local_y");   \
+        (work).size_x = job_column(job, batch, "hits", "size_x");     \
+        (work).size_y = job_column(job, batch, "hits", "size_y");     \
     } while (0)
 
 /* Computes the global_hit_columns of the job's output. */

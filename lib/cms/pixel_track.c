@@ -10,8 +10,7 @@
 #define GEV_PER_TESLA_CM 0.00299792458f
 
 enum {
-    FIRST_TRIPLETS_PER_HIT = 4, /* a guess; the search is repeated if an event has more */
-    SEARCH_THREADS = 1 << 17,   /* for a whole batch: enough to fill a GPU */
+    SEARCH_THREADS = 1 << 17, /* for a whole batch: enough to fill a GPU */
     MOST_LIST_BYTES = 256 << 20,
 };
 
@@ -26,12 +25,14 @@ typedef struct {
 
 static const Parameter parameters[] = {
     {"field", "TESLA", "the field along z", 3.8, 0.5, 5, offsetof(Tracker, field_tesla)},
-    {"min-pt", "GEV", "the softest tracks to look for", 0.45, 0.15, 100, offsetof(Tracker, least_pt.neighbouring)},
-    {"min-pt-skip", "GEV", "the same for tracks that miss a layer", 0.7, 0.15, 100, offsetof(Tracker, least_pt.skipping)},
+    {"min-pt", "GEV", "the softest tracks to look for", 0.45, 0.15, 100,
+     offsetof(Tracker, least_pt.neighbouring)},
+    {"min-pt-skip", "GEV", "the same for tracks that miss a layer", 0.7, 0.15, 100,
+     offsetof(Tracker, least_pt.skipping)},
     {"max-z", "CM", "how far along z from the beam spot", 15, 0.1, 30, SETTING(most_z_from_beam)},
     {"max-tip", "CM", "about how far from the beam line", 0.2, 0.01, 1, SETTING(most_tip)},
-    {"material", "X0", "radiation lengths in a layer", 0.021, 0.001, 0.2, SETTING(material)},
-    {"min-score", "S", "log odds that a track must exceed", 0, -10, 30, SETTING(least_score)},
+    {"material", "X0", "radiation lengths in a layer", 0.018, 0.001, 0.2, SETTING(material)},
+    {"min-score", "S", "log odds that a track must exceed", -0.5, -10, 30, SETTING(least_score)},
 };
 
 static void describe_beam(TrackSettings *settings, const BeamSpotFile *beam) {
@@ -41,8 +42,25 @@ static void describe_beam(TrackSettings *settings, const BeamSpotFile *beam) {
     settings->beam_z = beam->z;
     settings->beam_dx_dz = beam->dx_dz;
     settings->beam_dy_dz = beam->dy_dz;
-    settings->beam_variance = 0.5f * (beam->width_x * beam->width_x + beam->width_y * beam->width_y);
+    settings->beam_variance =
+        0.5f * (beam->width_x * beam->width_x + beam->width_y * beam->width_y);
     settings->beam_sigma_z = fmaxf(beam->sigma_z, least_sigma_z_cm);
+}
+
+static Status upload_detector(Tracker *tracker, const Setup *setup, const GeometryFile *geometry) {
+    const size_t layer_bytes = PIXEL_LAYERS * sizeof(Layer),
+                 map_bytes = PIXEL_LAYERS * sizeof(uint32_t[MAP_WORDS]);
+    const int32_t *cabling;
+    TRY(read_cabling(setup, &cabling));
+    Layer *layers = queue_allocate_host(setup->queue, layer_bytes);
+    uint32_t *dead_map = queue_allocate_host(setup->queue, map_bytes);
+    TRY(setup->queue->status);
+    describe_layers(geometry, &tracker->work.settings, tracker->least_pt, layers);
+    map_dead_chips(geometry, &tracker->work.settings, cabling, layers, dead_map);
+    tracker->work.layers = queue_upload(setup->queue, layers, layer_bytes);
+    tracker->work.dead_map = queue_upload(setup->queue, dead_map, map_bytes);
+    tracker->work.modules = upload_modules(setup, geometry);
+    return STATUS_OK;
 }
 
 static Status open_tracker(void *state, Setup *setup) {
@@ -58,11 +76,7 @@ static Status open_tracker(void *state, Setup *setup) {
     settings->length_per_cot = geometry->barrel_thickness / geometry->pitch[1];
     tracker->least_pt.skipping = fmaxf(tracker->least_pt.skipping, tracker->least_pt.neighbouring);
 
-    Layer *layers = queue_allocate_host(setup->queue, PIXEL_LAYERS * sizeof *layers);
-    TRY(setup->queue->status);
-    describe_layers(geometry, settings, tracker->least_pt, layers);
-    tracker->work.layers = queue_upload(setup->queue, layers, PIXEL_LAYERS * sizeof *layers);
-    tracker->work.modules = upload_modules(setup, geometry);
+    TRY(upload_detector(tracker, setup, geometry));
 
     const TableSchema *kept = schema_table(setup->output, "hits");
     tracker->completes_hits = kept && schema_column(kept, "x") < 0;
@@ -87,7 +101,8 @@ typedef struct {
 } Tracking;
 
 static Status read_counts(Tracking *tracking) {
-    tracking->counts = queue_download(tracking->queue, tracking->work.counts, (size_t)tracking->events * sizeof(TrackCounts));
+    tracking->counts = queue_download(tracking->queue, tracking->work.counts,
+                                      (size_t)tracking->events * sizeof(TrackCounts));
     TRY(queue_wait(tracking->queue));
     for (int event = 0; event < tracking->events; event++) {
         const TrackCounts *counts = &tracking->counts[event];
@@ -97,23 +112,26 @@ static Status read_counts(Tracking *tracking) {
     return STATUS_OK;
 }
 
-/* Turns the sizes into offsets on the device, and returns their total. */
-static size_t place_events(Tracking *tracking, const int32_t **offsets) {
-    const int32_t *host = job_offsets_from_counts(tracking->job, tracking->sizes);
+/* Turns a size for each event into offsets on the device, and returns their total. */
+static size_t place_events(Tracking *tracking, const int32_t *sizes, const int32_t **offsets) {
+    const int32_t *host = job_offsets_from_counts(tracking->job, sizes);
     *offsets = job_upload_offsets(tracking->job, host);
     return host ? (size_t)host[tracking->events] : 0;
 }
 
 static void launch(Tracking *tracking, const Kernel *kernel, size_t elements) {
-    queue_launch(tracking->queue, kernel, &tracking->work, tracking->events, (int)(elements / (size_t)tracking->events));
+    queue_launch(tracking->queue, kernel, &tracking->work, tracking->events,
+                 (int)(elements / (size_t)tracking->events));
 }
 
 static Status index_hits(Tracking *tracking) {
     Queue *queue = tracking->queue;
     TrackWork *work = &tracking->work;
-    size_t events = (size_t)tracking->events, hits = (size_t)table_rows(tracking->job->in, "hits") + events;
+    size_t events = (size_t)tracking->events,
+           hits = (size_t)table_rows(tracking->job->in, "hits") + events;
     USE_HIT_COLUMNS(*work, tracking->job, tracking->job->in);
-    work->counts = queue_upload(queue, queue_allocate_host(queue, events * sizeof(TrackCounts)), events * sizeof(TrackCounts));
+    work->counts = queue_upload(queue, queue_allocate_host(queue, events * sizeof(TrackCounts)),
+                                events * sizeof(TrackCounts));
     ALLOCATE(queue, work->layer_density, events * SMALL_TABLE_SIZE);
     ALLOCATE(queue, work->bucket_start, events * (HIT_BUCKETS + 1));
     ALLOCATE(queue, work->hit_origin, hits);
@@ -131,25 +149,33 @@ static Status index_hits(Tracking *tracking) {
     return read_counts(tracking);
 }
 
-/* Gives each team lists long enough for any of its event's hits. Returns the threads for an event. */
+/* Gives each team lists long enough for any of its event's hits. Returns the threads for an event.
+ */
 static int allocate_team_lists(Tracking *tracking) {
     int lanes = tracking->queue->channel.device->lanes;
     for (int event = 0; event < tracking->events; event++) {
         int longest = tracking->counts[event].longest_list;
-        tracking->sizes[event] = longest ? (longest * lanes / LIST_OVERHANG + 2) * LIST_OVERHANG : 0;
+        tracking->sizes[event] =
+            longest ? (longest * lanes / LIST_OVERHANG + 2) * LIST_OVERHANG : 0;
     }
-    size_t per_team = place_events(tracking, &tracking->work.list_offsets) * TEAM_LISTS;
+    size_t per_team =
+        place_events(tracking, tracking->sizes, &tracking->work.list_offsets) * TEAM_LISTS;
     int threads = SEARCH_THREADS / tracking->events;
-    while (threads > SPREAD_THREADS && per_team * sizeof(int32_t) * (size_t)queue_teams(tracking->queue, threads) > MOST_LIST_BYTES)
+    while (threads > SPREAD_THREADS &&
+           per_team * sizeof(int32_t) * (size_t)queue_teams(tracking->queue, threads) >
+               MOST_LIST_BYTES)
         threads /= 2;
-    ALLOCATE(tracking->queue, tracking->work.team_lists, per_team * (size_t)queue_teams(tracking->queue, threads));
+    ALLOCATE(tracking->queue, tracking->work.team_lists,
+             per_team * (size_t)queue_teams(tracking->queue, threads));
     return threads;
 }
 
-/* Searches with room for `sizes` triplets in each event. */
-static Status search_triplets(Tracking *tracking, int threads) {
+/* Searches with the given room for each event's triplets. */
+static Status search_triplets(Tracking *tracking, const int32_t *rooms) {
     TrackWork *work = &tracking->work;
-    size_t room = place_events(tracking, &work->found_offsets);
+    TRY(index_hits(tracking));
+    int threads = allocate_team_lists(tracking);
+    size_t room = place_events(tracking, rooms, &work->found_offsets);
     ALLOCATE(tracking->queue, work->found, room * TRIPLET_COLUMNS);
     ALLOCATE(tracking->queue, work->triplets, room * TRIPLET_COLUMNS);
     ALLOCATE(tracking->queue, work->chain_start, room + (size_t)tracking->events);
@@ -158,40 +184,37 @@ static Status search_triplets(Tracking *tracking, int threads) {
     return read_counts(tracking);
 }
 
+/* Real triplets grow with the hits, and chance ones with their cube. */
+static int32_t generous_triplet_count(int hits) {
+    const double hits_to_double = 2e4;
+    return (int32_t)fmin(hits * (1 + pow(hits / hits_to_double, 2)) + 1000, MOST_CANDIDATES);
+}
+
+/* Counting first would double the cost, so the room is a guess; a wrong one costs a second search.
+ */
 static Status find_triplets(Tracking *tracking) {
     const int32_t *hit_offsets = batch_table(tracking->job->in, "hits")->offsets;
-    int threads = allocate_team_lists(tracking);
-    for (int event = 0; event < tracking->events; event++) {
-        /* Chance triplets grow with the hits in the windows. */
-        double hits = hit_offsets[event + 1] - hit_offsets[event];
-        tracking->sizes[event] = (int32_t)fmin(hits * (2 + hits * hits / 2e8), MOST_CANDIDATES);
-    }
-    TRY(search_triplets(tracking, threads));
-    bool fitted = true;
-    for (int event = 0; event < tracking->events; event++) {
-        TrackCounts *counts = &tracking->counts[event];
-        fitted &= counts->triplets <= tracking->sizes[event] || counts->triplets > MOST_CANDIDATES;
-        tracking->sizes[event] = counts->triplets;
-    }
-    if (fitted)
-        return STATUS_OK;
-    for (int event = 0; event < tracking->events; event++)
-        tracking->counts[event].triplets = 0;
-    tracking->work.counts = queue_upload(tracking->queue, tracking->counts, (size_t)tracking->events * sizeof(TrackCounts));
-    int32_t *rooms = tracking->sizes;
-    tracking->sizes = queue_allocate_host(tracking->queue, (size_t)tracking->events * sizeof *rooms);
+    int32_t *rooms = queue_allocate_host(tracking->queue, (size_t)tracking->events * sizeof *rooms);
     TRY(tracking->queue->status);
-    threads = allocate_team_lists(tracking);
-    tracking->sizes = rooms;
-    return search_triplets(tracking, threads);
+    for (int event = 0; event < tracking->events; event++)
+        rooms[event] = generous_triplet_count(hit_offsets[event + 1] - hit_offsets[event]);
+    TRY(search_triplets(tracking, rooms));
+    bool had_room = true;
+    for (int event = 0; event < tracking->events; event++) {
+        int triplets = tracking->counts[event].triplets;
+        had_room &= triplets <= rooms[event] || triplets > MOST_CANDIDATES;
+        rooms[event] = triplets;
+    }
+    return had_room ? STATUS_OK : search_triplets(tracking, rooms);
 }
 
 static Status elect_candidates(Tracking *tracking) {
     TrackWork *work = &tracking->work;
     for (int event = 0; event < tracking->events; event++)
-        tracking->sizes[event] = (int32_t)((int64_t)tracking->counts[event].triplets + tracking->counts[event].chains);
-    size_t candidates = place_events(tracking, &work->candidate_offsets);
-    ALLOCATE(tracking->queue, work->candidate_hits, candidates * MOST_HITS_ON_TRACK);
+        tracking->sizes[event] =
+            (int32_t)((int64_t)tracking->counts[event].triplets + tracking->counts[event].chains);
+    size_t candidates = place_events(tracking, tracking->sizes, &work->candidate_offsets);
+    ALLOCATE(tracking->queue, work->candidate_hits, candidates * MOST_LAYERS_ON_TRACK);
     ALLOCATE(tracking->queue, work->candidate_score, candidates);
     ALLOCATE(tracking->queue, work->candidate_rank, candidates + (size_t)tracking->events);
     ALLOCATE(tracking->queue, work->winners, candidates);
@@ -206,9 +229,10 @@ static Status fit_and_select(Tracking *tracking) {
     size_t events = (size_t)tracking->events;
     for (int event = 0; event < tracking->events; event++)
         tracking->sizes[event] = tracking->counts[event].winners;
-    size_t winners = place_events(tracking, &work->winner_offsets);
+    size_t winners = place_events(tracking, tracking->sizes, &work->winner_offsets);
     ALLOCATE(tracking->queue, work->fitted, winners);
-    ALLOCATE(tracking->queue, work->selection, (winners + events * (1 + LIST_OVERHANG)) * SELECTION_COLUMNS);
+    ALLOCATE(tracking->queue, work->selection,
+             (winners + events * (1 + LIST_OVERHANG)) * SELECTION_COLUMNS);
     ALLOCATE(tracking->queue, work->z_counts, events * (Z_BINS + 1));
     launch(tracking, &fit_tracks_kernel, winners);
     launch(tracking, &select_tracks_kernel, 0);
@@ -220,7 +244,7 @@ static Status write_tracks(Tracking *tracking) {
     TrackWork *work = &tracking->work;
     for (int event = 0; event < tracking->events; event++)
         tracking->sizes[event] = tracking->counts[event].track_hits;
-    size_t hits = place_events(tracking, &work->track_hit_offsets);
+    size_t hits = place_events(tracking, tracking->sizes, &work->track_hit_offsets);
     for (int event = 0; event < tracking->events; event++)
         tracking->sizes[event] = tracking->counts[event].tracks;
     work->track_offsets = job_size_table(job, "tracks", tracking->sizes);
@@ -243,15 +267,17 @@ static Status write_tracks(Tracking *tracking) {
 
 static Status track(const void *state, Job *job) {
     const Tracker *tracker = state;
-    Tracking tracking = {.job = job, .queue = job->queue, .events = job->in->events, .work = tracker->work};
-    tracking.sizes = queue_allocate_host(job->queue, (size_t)tracking.events * sizeof *tracking.sizes);
+    Tracking tracking = {
+        .job = job, .queue = job->queue, .events = job->in->events, .work = tracker->work};
+    tracking.sizes =
+        queue_allocate_host(job->queue, (size_t)tracking.events * sizeof *tracking.sizes);
     if (tracker->completes_hits)
         add_global_hit_columns(job, tracker->work.modules);
-    TRY(index_hits(&tracking));
     TRY(find_triplets(&tracking));
     TRY(elect_candidates(&tracking));
     TRY(fit_and_select(&tracking));
     return write_tracks(&tracking);
 }
 
-const Step pixel_track_step = {parameters, COUNT_OF(parameters), sizeof(Tracker), open_tracker, check_input, track};
+const Step pixel_track_step = {parameters,   COUNT_OF(parameters), sizeof(Tracker),
+                               open_tracker, check_input,          track};

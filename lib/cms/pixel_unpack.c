@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     Fragment *fragments;
     FragmentOrigin *origins;
-    int count;
+    int count, body_words;
     const int32_t *words;
     size_t word_count;
 } FragmentList;
@@ -43,8 +43,10 @@ static Status list_fragments(const Unpacker *unpacker, Job *job, FragmentList *l
     const uint8_t *start = raw->bytes + raw->starts[0];
     list->words = (const int32_t *)start;
     list->word_count = (raw->starts[raw->events] - raw->starts[0]) / sizeof(int32_t);
-    list->fragments = queue_allocate_host(job->queue, (size_t)raw->events * PIXEL_FEDS * sizeof(Fragment));
-    list->origins = queue_allocate_host(job->queue, (size_t)raw->events * PIXEL_FEDS * sizeof(FragmentOrigin));
+    list->fragments =
+        queue_allocate_host(job->queue, (size_t)raw->events * PIXEL_FEDS * sizeof(Fragment));
+    list->origins =
+        queue_allocate_host(job->queue, (size_t)raw->events * PIXEL_FEDS * sizeof(FragmentOrigin));
     TRY(job->queue->status);
     for (int event = 0; event < raw->events; event++) {
         FedFragment found[PIXEL_FEDS];
@@ -52,27 +54,34 @@ static Status list_fragments(const Unpacker *unpacker, Job *job, FragmentList *l
         for (const FedFragment *fragment = found; fragment < found + count; fragment++) {
             int slot = fragment->fed - FIRST_PIXEL_FED;
             if (!unpacker->listed[slot]) {
-                job_report(job, (ErrorRow){event, fragment->fed, 0, ERROR_UNLISTED_FED, read_u64(fragment->start)});
+                job_report(job, (ErrorRow){event, fragment->fed, 0, ERROR_UNLISTED_FED,
+                                           read_u64(fragment->start)});
                 continue;
             }
-            list->origins[list->count] = (FragmentOrigin){event, fragment->fed, (int32_t)(fragment->body - fragment->start)};
-            list->fragments[list->count++] = (Fragment){(int32_t)((fragment->body - start) / sizeof(int32_t)),
-                                                        (int32_t)(fragment->body_bytes / sizeof(int32_t)), slot * CABLES_PER_FED};
+            list->origins[list->count] =
+                (FragmentOrigin){event, fragment->fed, (int32_t)(fragment->body - fragment->start)};
+            int32_t words = (int32_t)(fragment->body_bytes / sizeof(int32_t));
+            list->fragments[list->count++] =
+                (Fragment){(int32_t)((fragment->body - start) / sizeof(int32_t)), words,
+                           list->body_words, slot * CABLES_PER_FED};
+            list->body_words += words;
         }
     }
     return STATUS_OK;
 }
 
 /* Sizes the tables. `starts` gets an extra element with the totals. */
-static Status place_fragments(Job *job, const FragmentList *list, const FragmentYield *yields, FragmentYield *starts, bool plain) {
+static Status place_fragments(Job *job, const FragmentList *list, const FragmentYield *yields,
+                              FragmentYield *starts, bool plain) {
     int32_t *digis = queue_allocate_host(job->queue, (size_t)job->out->events * sizeof *digis);
     int32_t *runs = queue_allocate_host(job->queue, (size_t)job->out->events * sizeof *runs);
     TRY(queue_wait(job->queue));
     for (int i = 0; i < list->count; i++) {
         int event = list->origins[i].event;
         starts[i].digis_in_event = digis[event];
-        starts[i + 1] = (FragmentYield){starts[i].digis + yields[i].digis, starts[i].runs + yields[i].runs,
-                                        starts[i].errors + yields[i].errors, 0};
+        starts[i + 1] =
+            (FragmentYield){starts[i].digis + yields[i].digis, starts[i].runs + yields[i].runs,
+                            starts[i].errors + yields[i].errors, 0};
         digis[event] += yields[i].digis;
         runs[event] += yields[i].runs;
     }
@@ -82,7 +91,8 @@ static Status place_fragments(Job *job, const FragmentList *list, const Fragment
     return STATUS_OK;
 }
 
-static Status report_bad_words(Job *job, const FragmentList *list, const FragmentYield *starts, const UnpackWork *work) {
+static Status report_bad_words(Job *job, const FragmentList *list, const FragmentYield *starts,
+                               const UnpackWork *work) {
     size_t bytes = (size_t)starts[list->count].errors * sizeof(int32_t);
     if (bytes == 0)
         return job->queue->status;
@@ -93,7 +103,9 @@ static Status report_bad_words(Job *job, const FragmentList *list, const Fragmen
         for (int bad = starts[i].errors; bad < starts[i + 1].errors; bad++) {
             FragmentOrigin origin = list->origins[i];
             uint32_t word = (uint32_t)list->words[list->fragments[i].first_word + positions[bad]];
-            job_report(job, (ErrorRow){origin.event, origin.fed, origin.header_bytes + positions[bad] * sizeof word, kinds[bad], word});
+            job_report(job, (ErrorRow){origin.event, origin.fed,
+                                       origin.header_bytes + positions[bad] * sizeof word,
+                                       kinds[bad], word});
         }
     return STATUS_OK;
 }
@@ -110,8 +122,8 @@ static Status unpack(const void *state, Job *job) {
     work.settings.fragments = list.count;
     work.words = queue_upload(queue, list.words, list.word_count * sizeof *work.words);
     work.fragments = queue_upload(queue, list.fragments, count * sizeof *work.fragments);
-    ALLOCATE(queue, work.decoded_modules, list.word_count);
-    ALLOCATE(queue, work.decoded_pixels, list.word_count);
+    ALLOCATE(queue, work.decoded_modules, list.body_words);
+    ALLOCATE(queue, work.decoded_pixels, list.body_words);
     ALLOCATE(queue, work.yields, count);
     queue_launch(queue, &decode_words_kernel, &work, 1, threads);
 
@@ -131,4 +143,5 @@ static Status unpack(const void *state, Job *job) {
     return report_bad_words(job, &list, starts, &work);
 }
 
-const Step pixel_unpack_step = {.state_bytes = sizeof(Unpacker), .open = open_unpacker, .run = unpack};
+const Step pixel_unpack_step = {
+    .state_bytes = sizeof(Unpacker), .open = open_unpacker, .run = unpack};

@@ -11,8 +11,10 @@ typedef struct {
     FedFragment *by_fed; /* a slot for each wanted FED; `start` is set once it was seen */
 } Splitter;
 
-static void report(const Splitter *splitter, int fed, size_t offset, ErrorKind kind, uint64_t word) {
-    job_report(splitter->job, (ErrorRow){splitter->event, (uint16_t)fed, (uint32_t)offset, kind, word});
+static void report(const Splitter *splitter, int fed, size_t offset, ErrorKind kind,
+                   uint64_t word) {
+    job_report(splitter->job,
+               (ErrorRow){splitter->event, (uint16_t)fed, (uint32_t)offset, kind, word});
 }
 
 static bool frame_is_sound(const Splitter *splitter, int fed, const uint8_t *start, size_t bytes) {
@@ -31,7 +33,8 @@ static bool frame_is_sound(const Splitter *splitter, int fed, const uint8_t *sta
         report(splitter, fed, last, ERROR_BAD_TRAILER, trailer);
     else if (fed_trailer_bytes(trailer) != bytes)
         report(splitter, fed, last, ERROR_WRONG_LENGTH, trailer);
-    else if (trailer & FED_CRC_CHANGED || (splitter->job->strict && crc && crc != fed_crc16(start, bytes)))
+    else if (trailer & FED_CRC_CHANGED ||
+             (splitter->job->strict && crc && crc != fed_crc16(start, bytes)))
         report(splitter, fed, last, ERROR_FRAGMENT_CRC, trailer);
     else
         return true;
@@ -70,11 +73,13 @@ static void split_fed_list(const Splitter *splitter, const uint8_t *next) {
         take_fragment(splitter, (int)entry.fed, next + sizeof entry, entry.bytes);
         next += sizeof entry + entry.bytes;
     }
-    splitter->job->out->event[splitter->event] = splitter->job->raw->first_entry + (uint64_t)splitter->event;
+    splitter->job->out->event[splitter->event] =
+        splitter->job->raw->first_entry + (uint64_t)splitter->event;
 }
 
 /* A fragment states its length only in its trailer, so the payload is split from the back. */
-static void split_frd_payload(const Splitter *splitter, const FrdEventHeader *header, const uint8_t *payload) {
+static void split_frd_payload(const Splitter *splitter, const FrdEventHeader *header,
+                              const uint8_t *payload) {
     for (size_t end = header->payload_bytes; end > 0;) {
         uint64_t trailer = read_u64(payload + end - FED_WORD_BYTES);
         size_t bytes = fed_trailer_bytes(trailer);
@@ -90,8 +95,10 @@ static void split_frd_payload(const Splitter *splitter, const FrdEventHeader *he
             report(splitter, fed, 0, ERROR_BAD_HEADER, first_word);
         take_fragment(splitter, fed, payload + end, bytes);
         /* The header's event number has only 32 bits; recorded data has all 64 here. */
-        if (fed == TCDS_FED && !(header->flags & FRD_SIMULATED) && bytes >= TCDS_EVENT_NUMBER_OFFSET + FRAME_BYTES)
-            splitter->job->out->event[splitter->event] = read_u64(payload + end + TCDS_EVENT_NUMBER_OFFSET);
+        if (fed == TCDS_FED && !(header->flags & FRD_SIMULATED) &&
+            bytes >= TCDS_EVENT_NUMBER_OFFSET + FRAME_BYTES)
+            splitter->job->out->event[splitter->event] =
+                read_u64(payload + end + TCDS_EVENT_NUMBER_OFFSET);
     }
 }
 

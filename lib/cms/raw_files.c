@@ -17,8 +17,11 @@ static bool starts_like_fed_list(const uint8_t *bytes, size_t size) {
         if (entry.fed >= FED_NUMBERS)
             return false;
         if (entry.bytes > 0) {
-            uint64_t header = at + sizeof entry + FED_WORD_BYTES <= size ? read_u64(bytes + at + sizeof entry) : 0;
-            return fed_marker(header) == FED_HEADER_MARKER && fed_header_source(header) == (int)entry.fed;
+            uint64_t header = at + sizeof entry + FED_WORD_BYTES <= size
+                                  ? read_u64(bytes + at + sizeof entry)
+                                  : 0;
+            return fed_marker(header) == FED_HEADER_MARKER &&
+                   fed_header_source(header) == (int)entry.fed;
         }
     }
     return true;
@@ -38,7 +41,8 @@ static Status read_frd_file_header(const uint8_t *bytes, size_t size, RawHeader 
     if (!is_first && memcmp(file.two.magic, "RAW_0002", sizeof file.two.magic) != 0)
         return fail(STATUS_BAD_INPUT, "the FRD file header is neither RAW_0001 nor RAW_0002");
     *header = is_first ? (RawHeader){CMS_FRD, file.one.header_bytes, file.one.file_bytes, 0}
-                       : (RawHeader){CMS_FRD, file.two.header_bytes, file.two.file_bytes, file.two.events};
+                       : (RawHeader){CMS_FRD, file.two.header_bytes, file.two.file_bytes,
+                                     file.two.events};
     size_t least = is_first ? sizeof file.one : sizeof file.two;
     if (header->header_bytes == 0) /* its writer was interrupted */
         header->header_bytes = least;
@@ -53,7 +57,8 @@ static Status read_header(const uint8_t *bytes, size_t size, RawHeader *header) 
     if (memcmp(bytes, "RAW_", 4) == 0)
         return read_frd_file_header(bytes, size, header);
     if (read_u32(bytes) == UINT32_MAX)
-        return fail(STATUS_BAD_INPUT, "this is an Arrow stream, already unpacked; give it to the next stage");
+        return fail(STATUS_BAD_INPUT,
+                    "this is an Arrow stream, already unpacked; give it to the next stage");
     if (size >= sizeof(FrdFileHeader2) + 4 && read_u64(bytes) == 0 && read_u64(bytes + 8) == 0 &&
         is_frd_version(read_u32(bytes + sizeof(FrdFileHeader2))) &&
         !starts_like_fed_list(bytes + sizeof(FrdFileHeader2), size - sizeof(FrdFileHeader2))) {
@@ -63,7 +68,8 @@ static Status read_header(const uint8_t *bytes, size_t size, RawHeader *header) 
     bool is_frd = is_frd_version(read_u32(bytes)) && !starts_like_fed_list(bytes, size);
     header->variant = is_frd ? CMS_FRD : CMS_FED_LIST;
     if (!is_frd && read_u32(bytes) > FED_NUMBERS)
-        return fail(STATUS_BAD_INPUT, "this is neither a CMS FRD file nor a raw.bin; see unpack(1)");
+        return fail(STATUS_BAD_INPUT,
+                    "this is neither a CMS FRD file nor a raw.bin; see unpack(1)");
     return STATUS_OK;
 }
 
@@ -74,7 +80,8 @@ static Status measure_frd_event(const uint8_t *bytes, size_t size, size_t *lengt
         return STATUS_OK;
     memcpy(&header, bytes, sizeof header);
     if (!is_frd_version(read_u32(bytes)))
-        return fail(STATUS_BAD_INPUT, "the FRD event header has version %d, not 5 or 6", header.version);
+        return fail(STATUS_BAD_INPUT, "the FRD event header has version %d, not 5 or 6",
+                    header.version);
     if (header.payload_bytes % FED_WORD_BYTES)
         return fail(STATUS_BAD_INPUT, "the FRD payload's length is not a multiple of 8");
     *length += header.payload_bytes;
@@ -85,13 +92,16 @@ static Status measure_fed_list(const uint8_t *bytes, size_t size, size_t *length
     *length = sizeof(uint32_t);
     uint32_t feds = size < *length ? 0 : read_u32(bytes);
     if (feds > FED_NUMBERS)
-        return fail(STATUS_BAD_INPUT, "it claims %u FEDs, so the file is damaged or no raw.bin", feds);
+        return fail(STATUS_BAD_INPUT, "it claims %u FEDs, so the file is damaged or no raw.bin",
+                    feds);
     for (; feds > 0 && *length <= size; feds--) {
         FedListEntry entry = {0};
         if (*length + sizeof entry <= size)
             memcpy(&entry, bytes + *length, sizeof entry);
         if (entry.fed >= FED_NUMBERS || entry.bytes % 4)
-            return fail(STATUS_BAD_INPUT, "it claims %u bytes from FED %u, so the file is damaged or no raw.bin", entry.bytes, entry.fed);
+            return fail(STATUS_BAD_INPUT,
+                        "it claims %u bytes from FED %u, so the file is damaged or no raw.bin",
+                        entry.bytes, entry.fed);
         *length += sizeof entry + entry.bytes;
     }
     return STATUS_OK;

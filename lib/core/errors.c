@@ -68,8 +68,8 @@ ErrorRow error_row(const Batch *batch, int event, int row) {
     return read_row(batch_table(batch, "errors"), event, row);
 }
 
-#define ORDER_BY(field)                      \
-    if (a->field != b->field)                \
+#define ORDER_BY(field)       \
+    if (a->field != b->field) \
     return a->field < b->field ? -1 : 1
 
 static int compare_rows(const void *first, const void *second) {

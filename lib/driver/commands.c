@@ -4,15 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Status add_stage(Pipeline *pipeline, StageKind kind, int argc, char **argv, const Arguments *inherited) {
+static Status add_stage(Pipeline *pipeline, StageKind kind, int argc, char **argv,
+                        const Arguments *inherited) {
     if (pipeline->stage_count == MAX_STAGES)
         return fail(STATUS_USAGE, "a chain has at most %d stages", MAX_STAGES);
     return stage_parse(&pipeline->stages[pipeline->stage_count++], kind, argc, argv, inherited);
 }
 
-static Status add_named_stage(Pipeline *pipeline, int argc, char **argv, const Arguments *inherited) {
+static Status add_named_stage(Pipeline *pipeline, int argc, char **argv,
+                              const Arguments *inherited) {
     if (argc == 0)
-        return fail(STATUS_USAGE, "a stage is missing; write: chain unpack -c DIR FILE then pixel-cluster");
+        return fail(STATUS_USAGE,
+                    "a stage is missing; write: chain unpack -c DIR FILE then pixel-cluster");
     for (int kind = 0; kind < STAGE_KINDS; kind++)
         if (strcmp(argv[0], stage_descriptions[kind].name) == 0)
             return in_context(add_stage(pipeline, kind, argc, argv, inherited), "%s", argv[0]);
@@ -25,18 +28,23 @@ static Status check_joints(const Pipeline *pipeline, int inherited_options) {
         const char *name = stage_descriptions[stage->kind].name;
         int position = inherited_options;
         if (i > 0 && stage->arguments.operand_count > 0)
-            return fail(STATUS_USAGE, "%s: only the first stage reads files; is 'then' missing before '%s'?",
+            return fail(STATUS_USAGE,
+                        "%s: only the first stage reads files; is 'then' missing before '%s'?",
                         name, stage->arguments.operands[0]);
-        if (i + 1 < pipeline->stage_count && next_option_text(&stage->arguments, "output", &position))
+        if (i + 1 < pipeline->stage_count &&
+            next_option_text(&stage->arguments, "output", &position))
             return fail(STATUS_USAGE, "%s: only the last stage takes -o", name);
     }
     return STATUS_OK;
 }
 
 static Status parse_chain(Pipeline *pipeline, int argc, char **argv) {
-    static const Syntax syntax = {"chain", "STAGE [then STAGE]...",
+    static const Syntax syntax = {"chain",
+                                  "STAGE [then STAGE]...",
                                   "Run filters in one process; these options apply to them all.",
-                                  TAKES_ALL | STOPS_AT_OPERAND, NULL, 0};
+                                  TAKES_ALL | STOPS_AT_OPERAND,
+                                  NULL,
+                                  0};
     Arguments shared = {0};
     TRY(parse_arguments(&syntax, argc, argv, &shared));
     if (shared.answered)

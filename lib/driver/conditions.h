@@ -24,12 +24,12 @@ typedef struct {
 /* Whether the folder has any of the files. */
 bool folder_has_conditions(const char *folder, const char *const *names, int count);
 
-MUST_USE Status conditions_read(Conditions *conditions, const char *folder, const char *const *names,
-                                int count, Pool *pool);
+MUST_USE Status conditions_read(Conditions *conditions, const char *folder,
+                                const char *const *names, int count, Pool *pool);
 
 /* `name` must be one of those read. */
 const ConditionsFile *conditions_file(const Conditions *conditions, const char *name);
 
-#define fail_in_conditions(conditions, file, format, ...)                              \
-    fail(STATUS_BAD_INPUT, "%s/%s: " format "; see hitpipe-conditions(5)", (conditions)->path, file, \
-         ##__VA_ARGS__)
+#define fail_in_conditions(conditions, file, format, ...)                                      \
+    fail(STATUS_BAD_INPUT, "%s/%s: " format "; see hitpipe-conditions(5)", (conditions)->path, \
+         file, ##__VA_ARGS__)

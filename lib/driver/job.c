@@ -34,7 +34,8 @@ Status job_finish(Job *job, const char *source) {
     TRY(job->queue->status);
     const uint8_t *had_input = source ? batch_table(job->in, source)->computed : NULL;
     for (int event = 0; event < out->events; event++)
-        computed[event] = out->status[event] == EVENT_RECONSTRUCTED && (!had_input || had_input[event]);
+        computed[event] =
+            out->status[event] == EVENT_RECONSTRUCTED && (!had_input || had_input[event]);
     TRY(add_error_rows(out, job->errors, job->error_count, job->queue->host));
     for (int i = 0; i < out->schema->table_count; i++)
         if (!out->tables[i].computed)
@@ -61,7 +62,8 @@ int32_t *job_offsets_from_counts(Job *job, const int32_t *counts) {
     for (int event = 0; offsets && event < events; event++) {
         int32_t count = job->out->status[event] == EVENT_RECONSTRUCTED ? counts[event] : 0;
         if (__builtin_add_overflow(offsets[event], count, &offsets[event + 1])) {
-            job->queue->status = fail(STATUS_SYSTEM, "a batch is too large; give a smaller --batch");
+            job->queue->status =
+                fail(STATUS_SYSTEM, "a batch is too large; give a smaller --batch");
             return NULL;
         }
     }

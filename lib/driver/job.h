@@ -40,7 +40,8 @@ const int32_t *job_size_table(Job *job, const char *table, const int32_t *counts
 void *job_output(Job *job, const char *table, const char *column);
 
 /* The same for a column of lists, with `values` in all. */
-void *job_list_output(Job *job, const char *table, const char *column, int values, int32_t **offsets);
+void *job_list_output(Job *job, const char *table, const char *column, int values,
+                      int32_t **offsets);
 
 void job_report(Job *job, ErrorRow error);
 

@@ -52,11 +52,13 @@ static void size_work(Pipeline *pipeline) {
     for (int i = 0; i < pipeline->device_count; i++)
         on_gpu |= !pipeline->devices[i].backend->in_host_memory;
     if (pipeline->workers == 0)
-        pipeline->workers = (int)(on_gpu ? clamp(usable_processors(), FEWEST_GPU_WORKERS, MOST_GPU_WORKERS)
-                                         : usable_processors());
+        pipeline->workers =
+            (int)(on_gpu ? clamp(usable_processors(), FEWEST_GPU_WORKERS, MOST_GPU_WORKERS)
+                         : usable_processors());
     pipeline->batch_bytes = on_gpu ? GPU_BATCH_BYTES : CPU_BATCH_BYTES;
     if (pipeline->batch_given)
-        pipeline->batch_bytes = (size_t)clamp((long)pipeline->batch_events * TYPICAL_EVENT_BYTES, 0, MOST_BATCH_BYTES);
+        pipeline->batch_bytes =
+            (size_t)clamp((long)pipeline->batch_events * TYPICAL_EVENT_BYTES, 0, MOST_BATCH_BYTES);
 }
 
 /* Stages that name the same device share it, so their data stays there. */
@@ -76,7 +78,8 @@ static Status open_device(Pipeline *pipeline, int stage) {
     int next = pipeline->device_of_stage[stage] = pipeline->device_count;
     TRY(device_open(&pipeline->devices[next], backend, (int)index));
     pipeline->device_count++;
-    return queue_open(&pipeline->setup_queues[next], &pipeline->devices[next], &pipeline->library.pool);
+    return queue_open(&pipeline->setup_queues[next], &pipeline->devices[next],
+                      &pipeline->library.pool);
 }
 
 static bool reads_from_outside(const Pipeline *pipeline, int stage) {
@@ -95,7 +98,9 @@ static Status open_stages(Pipeline *pipeline) {
         Status status = stage_open(stage, schema, &pipeline->library, queue);
         if (i == 0 && pipeline->reader && status == STATUS_BAD_INPUT)
             status = in_context(status, "%s", stream_reader_name(pipeline->reader));
-        TRY(pipeline->stage_count > 1 ? in_context(status, "%s", stage_descriptions[stage->kind].name) : status);
+        TRY(pipeline->stage_count > 1
+                ? in_context(status, "%s", stage_descriptions[stage->kind].name)
+                : status);
         pipeline->checks_input[i] = reads_from_outside(pipeline, i);
         schema = &stage->output;
     }
@@ -115,8 +120,10 @@ static Status open_and_work(Pipeline *pipeline, const Output *output) {
     TRY(open_stages(pipeline));
     PortionSize size = {pipeline->batch_bytes, pipeline->batch_events};
     TRY(pipeline->reader ? stream_source_open(&pipeline->source, pipeline->reader, size)
-                         : raw_source_open(&pipeline->source, first->detector->raw_format, paths, path_count, size));
-    TRY(stream_writer_open(&pipeline->writer, output, &pipeline->stages[pipeline->stage_count - 1].output));
+                         : raw_source_open(&pipeline->source, first->detector->raw_format, paths,
+                                           path_count, size));
+    TRY(stream_writer_open(&pipeline->writer, output,
+                           &pipeline->stages[pipeline->stage_count - 1].output));
     return stream_writer_close(pipeline->writer, run_workers(pipeline));
 }
 
@@ -138,7 +145,8 @@ Status pipeline_run(Pipeline *pipeline) {
     const Arguments *last = &pipeline->stages[pipeline->stage_count - 1].arguments;
     TRY(read_options(pipeline));
     Output output;
-    TRY(output_open(&output, option_text(last, "output"), OUTPUT_BINARY, first->operands, first->operand_count));
+    TRY(output_open(&output, option_text(last, "output"), OUTPUT_BINARY, first->operands,
+                    first->operand_count));
     pipeline->library.pool = pool_on(heap_memory);
     Status status = output_close(&output, open_and_work(pipeline, &output));
     if (status == STATUS_OK)

@@ -27,7 +27,7 @@ typedef struct {
 /* Consecutive whole events of one file. */
 typedef struct {
     int variant;
-    const uint8_t *bytes;  /* aligned to 4 */
+    const uint8_t *bytes;   /* aligned to 4 */
     const uint32_t *starts; /* events + 1 offsets into `bytes` */
     int events;
     uint64_t first_entry; /* the first event's position across all inputs */

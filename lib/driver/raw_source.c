@@ -118,9 +118,11 @@ static Status find_events(RawSource *raw, const Chunk *chunk, Pool *pool, Portio
     uint32_t *starts = NULL;
     for (int room = 0; portion->bytes < chunk->size;) {
         size_t length, left = chunk->size - portion->bytes;
-        TRY(raw->format->measure_event(raw->header.variant, chunk->bytes + portion->bytes, left, &length));
+        TRY(raw->format->measure_event(raw->header.variant, chunk->bytes + portion->bytes, left,
+                                       &length));
         if (length > (size_t)LARGEST_RAW_EVENT_MIB << 20)
-            return fail(STATUS_BAD_INPUT, "it claims over %d MiB, the limit for an event", LARGEST_RAW_EVENT_MIB);
+            return fail(STATUS_BAD_INPUT, "it claims over %d MiB, the limit for an event",
+                        LARGEST_RAW_EVENT_MIB);
         if (length > left)
             break;
         if (portion->events + 2 > room) {
@@ -136,7 +138,8 @@ static Status find_events(RawSource *raw, const Chunk *chunk, Pool *pool, Portio
         starts[++portion->events] = (uint32_t)portion->bytes;
     }
     if (chunk->ends_file && portion->bytes < chunk->size)
-        return fail(STATUS_BAD_INPUT, "the file ends %zu bytes into this event", chunk->size - portion->bytes);
+        return fail(STATUS_BAD_INPUT, "the file ends %zu bytes into this event",
+                    chunk->size - portion->bytes);
     return keep_unfinished(raw, chunk->bytes + portion->bytes, chunk->size - portion->bytes);
 }
 
@@ -154,10 +157,12 @@ static Status check_totals(const RawSource *raw, uint64_t bytes) {
 static Status frame_chunk(RawSource *raw, Chunk *chunk, Pool *pool, Portion *portion) {
     uint64_t end = (uint64_t)chunk->position + chunk->size;
     portion->file = chunk->input->name;
-    TRY(in_context(chunk->position == 0 ? skip_header(raw, chunk) : prepend_unfinished(raw, chunk, pool),
+    TRY(in_context(chunk->position == 0 ? skip_header(raw, chunk)
+                                        : prepend_unfinished(raw, chunk, pool),
                    "%s", portion->file));
     portion->first_in_file = raw->events_of_file;
-    portion->raw = (RawBatch){.variant = raw->header.variant, .bytes = chunk->bytes, .first_entry = raw->events_of_all};
+    portion->raw = (RawBatch){
+        .variant = raw->header.variant, .bytes = chunk->bytes, .first_entry = raw->events_of_all};
     Status status = find_events(raw, chunk, pool, portion);
     raw->events_of_file += (uint64_t)portion->events;
     raw->events_of_all += (uint64_t)portion->events;

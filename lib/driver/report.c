@@ -5,7 +5,8 @@
 #include <sys/resource.h>
 
 void tally_add_kernels(Tally *tally, const Queue *queue) {
-    for (const LoadedKernel *used = queue->kernels; used < queue->kernels + queue->kernel_count; used++) {
+    for (const LoadedKernel *used = queue->kernels; used < queue->kernels + queue->kernel_count;
+         used++) {
         int i = 0;
         while (i < tally->kernel_count && tally->kernels[i].kernel != used->kernel)
             i++;
@@ -28,17 +29,21 @@ static void print_json(const Pipeline *pipeline, double seconds) {
     const Tally *tally = &pipeline->tally;
     json_t *stages = json_array(), *kernels = json_object();
     for (int i = 0; i < pipeline->stage_count; i++)
-        json_array_append_new(stages, json_pack("{s:s,s:s,s:o,s:f}", "stage", stage_descriptions[pipeline->stages[i].kind].name,
-                                                "backend", device_of(pipeline, i)->backend->name, "device",
-                                                json_text(device_of(pipeline, i)->name), "seconds", tally->stage_seconds[i]));
+        json_array_append_new(stages, json_pack("{s:s,s:s,s:o,s:f}", "stage",
+                                                stage_descriptions[pipeline->stages[i].kind].name,
+                                                "backend", device_of(pipeline, i)->backend->name,
+                                                "device", json_text(device_of(pipeline, i)->name),
+                                                "seconds", tally->stage_seconds[i]));
     for (int i = 0; i < tally->kernel_count; i++)
-        json_object_set_new(kernels, tally->kernels[i].kernel->name, json_real(tally->kernels[i].seconds));
-    json_t *report = json_pack("{s:s,s:I,s:I,s:f,s:f,s:I,s:I,s:I,s:I,s:o,s:o}", "command", pipeline->name,
-                               "events", (json_int_t)tally->events, "batches", (json_int_t)tally->batches,
-                               "seconds", seconds, "events_per_second", (double)tally->events / seconds,
-                               "bytes_read", (json_int_t)tally->bytes_read, "bytes_written", (json_int_t)tally->bytes_written,
-                               "peak_host_bytes", (json_int_t)peak_host_bytes(), "allocations", (json_int_t)tally->allocations,
-                               "stages", stages, "kernel_seconds", kernels);
+        json_object_set_new(kernels, tally->kernels[i].kernel->name,
+                            json_real(tally->kernels[i].seconds));
+    json_t *report = json_pack(
+        "{s:s,s:I,s:I,s:f,s:f,s:I,s:I,s:I,s:I,s:o,s:o}", "command", pipeline->name, "events",
+        (json_int_t)tally->events, "batches", (json_int_t)tally->batches, "seconds", seconds,
+        "events_per_second", (double)tally->events / seconds, "bytes_read",
+        (json_int_t)tally->bytes_read, "bytes_written", (json_int_t)tally->bytes_written,
+        "peak_host_bytes", (json_int_t)peak_host_bytes(), "allocations",
+        (json_int_t)tally->allocations, "stages", stages, "kernel_seconds", kernels);
     json_dumpf(report, stderr, JSON_REAL_PRECISION(6));
     fputc('\n', stderr);
     json_decref(report);
@@ -47,13 +52,19 @@ static void print_json(const Pipeline *pipeline, double seconds) {
 static void print_text(const Pipeline *pipeline, double seconds) {
     const Tally *tally = &pipeline->tally;
     double microseconds_per_event = tally->events ? 1e6 / (double)tally->events : 0;
-    fprintf(stderr, "%s: %" PRIu64 " events in %" PRIu64 " batches and %.3f s: %.0f events/s\n", pipeline->name,
-            tally->events, tally->batches, seconds, (double)tally->events / seconds);
-    fprintf(stderr, "  %.1f MB read, %.1f MB written, %.0f MB of host memory at most, %" PRIu64 " allocations\n",
-            (double)tally->bytes_read / 1e6, (double)tally->bytes_written / 1e6, peak_host_bytes() / 1e6, tally->allocations);
+    fprintf(stderr, "%s: %" PRIu64 " events in %" PRIu64 " batches and %.3f s: %.0f events/s\n",
+            pipeline->name, tally->events, tally->batches, seconds,
+            (double)tally->events / seconds);
+    fprintf(stderr,
+            "  %.1f MB read, %.1f MB written, %.0f MB of host memory at most, %" PRIu64
+            " allocations\n",
+            (double)tally->bytes_read / 1e6, (double)tally->bytes_written / 1e6,
+            peak_host_bytes() / 1e6, tally->allocations);
     for (int i = 0; i < pipeline->stage_count; i++)
-        fprintf(stderr, "  stage  %-20s %9.1f us/event on %s (%s)\n", stage_descriptions[pipeline->stages[i].kind].name,
-                tally->stage_seconds[i] * microseconds_per_event, device_of(pipeline, i)->backend->name, device_of(pipeline, i)->name);
+        fprintf(stderr, "  stage  %-20s %9.1f us/event on %s (%s)\n",
+                stage_descriptions[pipeline->stages[i].kind].name,
+                tally->stage_seconds[i] * microseconds_per_event,
+                device_of(pipeline, i)->backend->name, device_of(pipeline, i)->name);
     for (int i = 0; i < tally->kernel_count; i++)
         fprintf(stderr, "  kernel %-20s %9.1f us/event\n", tally->kernels[i].kernel->name,
                 tally->kernels[i].seconds * microseconds_per_event);
@@ -65,7 +76,8 @@ void pipeline_report(const Pipeline *pipeline, double seconds) {
     static char buffer[1 << 14];
     setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
     if (tally->events_with_errors && !pipeline->quiet)
-        fprintf(stderr, "%s: %" PRIu64 " of %" PRIu64 " events had errors, and %" PRIu64
+        fprintf(stderr,
+                "%s: %" PRIu64 " of %" PRIu64 " events had errors, and %" PRIu64
                 " could not be reconstructed; see inspect --table errors\n",
                 pipeline->name, tally->events_with_errors, tally->events, tally->events_abandoned);
     if (pipeline->stats)

@@ -1,6 +1,8 @@
 /* Readies a stage: which detector, which conditions, and which tables stay, go and come. */
 #include "lib/driver/stage.h"
 
+#include "lib/report/missing_table.h"
+
 #include <string.h>
 
 static const Detector *detector_of_folder(const char *folder) {
@@ -13,10 +15,12 @@ static const Detector *detector_of_folder(const char *folder) {
 /* The last -c folder for the stage's detector. With no detector yet, the first folder names it. */
 static Status find_given_folder(Stage *stage, const char **found) {
     int position = 0;
-    for (const char *folder; (folder = next_option_text(&stage->arguments, "conditions", &position));) {
+    for (const char *folder;
+         (folder = next_option_text(&stage->arguments, "conditions", &position));) {
         const Detector *detector = detector_of_folder(folder);
         if (!detector)
-            return fail(STATUS_BAD_INPUT, "%s is not a folder of conditions; see hitpipe-conditions(5)", folder);
+            return fail(STATUS_BAD_INPUT,
+                        "%s is not a folder of conditions; see hitpipe-conditions(5)", folder);
         if (!stage->detector)
             stage->detector = detector;
         if (detector == stage->detector)
@@ -31,14 +35,16 @@ static Status find_recorded_detector(Stage *stage, json_t *recorded) {
             stage->detector = detectors[i];
             return STATUS_OK;
         }
-    return fail(STATUS_BAD_INPUT, "the stream holds no detector that %s knows", stage_descriptions[stage->kind].name);
+    return fail(STATUS_BAD_INPUT, "the stream holds no detector that %s knows",
+                stage_descriptions[stage->kind].name);
 }
 
 static Status read_conditions(Library *library, const Detector *detector, const char *folder) {
     if (library->detector == detector && strcmp(library->conditions.path, folder) == 0)
         return STATUS_OK;
     library->detector = detector;
-    return conditions_read(&library->conditions, folder, detector->files, detector->file_count, &library->pool);
+    return conditions_read(&library->conditions, folder, detector->files, detector->file_count,
+                           &library->pool);
 }
 
 static Status open_conditions(Stage *stage, Library *library) {
@@ -47,21 +53,28 @@ static Status open_conditions(Stage *stage, Library *library) {
         TRY(find_recorded_detector(stage, recorded));
     const char *folder = NULL, *hash = NULL;
     if (stage->detector)
-        json_unpack(recorded, "{s:{s:s,s:s}}", stage->detector->name, "path", &folder, "hash", &hash);
+        json_unpack(recorded, "{s:{s:s,s:s}}", stage->detector->name, "path", &folder, "hash",
+                    &hash);
     TRY(find_given_folder(stage, &folder));
     if (!folder || !stage->detector)
-        return fail(STATUS_USAGE, "give the folder of conditions with -c; see hitpipe-conditions(5)");
+        return fail(STATUS_USAGE,
+                    "give the folder of conditions with -c; see hitpipe-conditions(5)");
     Status status = read_conditions(library, stage->detector, folder);
     if (status == STATUS_BAD_INPUT && hash)
-        return fail(status, "%s; if the stream's conditions have moved, say where with -c", failure_message());
+        return fail(status, "%s; if the stream's conditions have moved, say where with -c",
+                    failure_message());
     TRY(status);
 
     const Conditions *conditions = &library->conditions;
     if (hash && strcmp(hash, conditions->hash) != 0)
-        return fail(STATUS_BAD_INPUT, "the conditions in %s are not those that the stream was unpacked with; "
-                    "give those with -c, or unpack again", conditions->path);
-    json_t *entry = json_pack("{s:o,s:s}", "path", json_text(conditions->path), "hash", conditions->hash);
-    return json_object_set_new(recorded, stage->detector->name, entry) ? fail_out_of_memory() : STATUS_OK;
+        return fail(STATUS_BAD_INPUT,
+                    "the conditions in %s are not those that the stream was unpacked with; "
+                    "give those with -c, or unpack again",
+                    conditions->path);
+    json_t *entry =
+        json_pack("{s:o,s:s}", "path", json_text(conditions->path), "hash", conditions->hash);
+    return json_object_set_new(recorded, stage->detector->name, entry) ? fail_out_of_memory()
+                                                                       : STATUS_OK;
 }
 
 static int maker_of(const char *table) {
@@ -71,26 +84,13 @@ static int maker_of(const char *table) {
     return -1;
 }
 
-/* Says whether a table is absent because a stage dropped it, or because none has made it yet. */
-static Status explain_absence(const Schema *input, const char *table) {
-    int maker = maker_of(table), latest = -1;
-    for (int kind = 0; kind < STAGE_KINDS; kind++)
-        if (schema_table(input, stage_descriptions[kind].makes))
-            latest = kind;
-    if (latest > maker)
-        return fail(STATUS_BAD_INPUT, "the stream's %s were dropped; give --keep %s to %s", table, table,
-                    stage_descriptions[maker + 1].name);
-    return fail(STATUS_BAD_INPUT, "the stream has no %s; put %s%s%s before this stage", table,
-                latest + 1 < maker ? stage_descriptions[latest + 1].name : "", latest + 1 < maker ? " and " : "",
-                stage_descriptions[maker].name);
-}
-
 static Status keep_table(Stage *stage, const char *name) {
     int maker = maker_of(name);
     if (maker < 0 && strcmp(name, "all") != 0 && strcmp(name, errors_table.name) != 0)
-        return fail(STATUS_USAGE, "--keep takes all, or tables such as digis and hits, not '%s'", name);
+        return fail(STATUS_USAGE, "--keep takes all, or tables such as digis and hits, not '%s'",
+                    name);
     if (maker >= 0 && maker < (int)stage->kind && !schema_table(&stage->output, name))
-        return explain_absence(&stage->output, name);
+        return fail_missing_table(&stage->output, name);
     if (table_is_kept(&stage->output, name))
         return STATUS_OK;
     json_t *keep = json_object_get(stage->output.provenance, "keep");
@@ -113,8 +113,9 @@ static Status keep_tables(Stage *stage) {
 static Status start_output(Stage *stage, const Schema *input) {
     if (input)
         stage->output = *input;
-    stage->output.provenance = input ? json_deep_copy(input->provenance)
-                                     : json_pack("{s:[],s:[],s:{}}", "commands", "keep", "conditions");
+    stage->output.provenance =
+        input ? json_deep_copy(input->provenance)
+              : json_pack("{s:[],s:[],s:{}}", "commands", "keep", "conditions");
     if (json_array_append(json_object_get(stage->output.provenance, "commands"), stage->command))
         return fail_out_of_memory();
     return keep_tables(stage);
@@ -135,9 +136,11 @@ static Status open_step(Stage *stage, Setup *setup) {
     const Step *step = stage->step = stage->detector->steps[stage->kind];
     stage->state = queue_allocate_host(setup->queue, step->state_bytes);
     TRY(setup->queue->status);
-    for (const Parameter *parameter = step->parameters; parameter < step->parameters + step->parameter_count; parameter++) {
+    for (const Parameter *parameter = step->parameters;
+         parameter < step->parameters + step->parameter_count; parameter++) {
         double value = parameter->initial;
-        TRY(option_number(&stage->arguments, parameter->name, parameter->least, parameter->most, &value));
+        TRY(option_number(&stage->arguments, parameter->name, parameter->least, parameter->most,
+                          &value));
         *(float *)((char *)stage->state + parameter->offset) = (float)value;
     }
     TRY(step->open(stage->state, setup));
@@ -147,9 +150,10 @@ static Status open_step(Stage *stage, Setup *setup) {
 static Status check_input(const Stage *stage, const Setup *setup) {
     const char *table = stage_descriptions[stage->kind].reads;
     if (!table)
-        return setup->input ? fail(STATUS_USAGE, "unpack reads raw data, so it must come first") : STATUS_OK;
+        return setup->input ? fail(STATUS_USAGE, "unpack reads raw data, so it must come first")
+                            : STATUS_OK;
     if (!schema_table(setup->input, table))
-        return explain_absence(setup->input, table);
+        return fail_missing_table(setup->input, table);
     if (!is_errors_table(schema_table(setup->input, errors_table.name)))
         return fail(STATUS_BAD_INPUT, "the stream's errors table is not that of hitpipe-stream(5)");
     return STATUS_OK;

@@ -33,7 +33,8 @@ typedef struct {
 } Library;
 
 /* Reads a command line; argv[0] is not looked at. `inherited` holds chain's options, or is NULL. */
-MUST_USE Status stage_parse(Stage *stage, StageKind kind, int argc, char **argv, const Arguments *inherited);
+MUST_USE Status stage_parse(Stage *stage, StageKind kind, int argc, char **argv,
+                            const Arguments *inherited);
 
 /* Finds the detector and its conditions, prepares the step on `queue`, and lays out the output.
  * `input` is NULL at the start of a pipeline on raw data. */

@@ -5,10 +5,22 @@
 #include <string.h>
 
 const StageDescription stage_descriptions[STAGE_KINDS] = {
-    [STAGE_UNPACK] = {"unpack", "-c DIR [RAW_FILE]...", "Decode raw data into digis.", NULL, "digis", {NULL}},
-    [STAGE_CLUSTER] = {"pixel-cluster", "[STREAM]...", "Group digis into hits.", "digis", "hits", {"digis", "digi_runs"}},
-    [STAGE_TRACK] = {"track", "[STREAM]...", "Find and fit tracks in hits.", "hits", "tracks", {"hits"}},
-    [STAGE_VERTEX] = {"vertex", "[STREAM]...", "Find and fit the vertices of tracks.", "tracks", "vertices", {NULL}},
+    [STAGE_UNPACK] =
+        {"unpack", "-c DIR [RAW_FILE]...", "Decode raw data into digis.", NULL, "digis", {NULL}},
+    [STAGE_CLUSTER] = {"pixel-cluster",
+                       "[STREAM]...",
+                       "Group digis into hits.",
+                       "digis",
+                       "hits",
+                       {"digis", "digi_runs"}},
+    [STAGE_TRACK] =
+        {"track", "[STREAM]...", "Find and fit tracks in hits.", "hits", "tracks", {"hits"}},
+    [STAGE_VERTEX] = {"vertex",
+                      "[STREAM]...",
+                      "Find and fit the vertices of tracks.",
+                      "tracks",
+                      "vertices",
+                      {NULL}},
 };
 
 enum { MAX_PARAMETERS = 32, HELP_SIZE = 128 };
@@ -87,7 +99,8 @@ static Status check_parameters(const Arguments *arguments, const Step *step) {
     return STATUS_OK;
 }
 
-Status stage_parse(Stage *stage, StageKind kind, int argc, char **argv, const Arguments *inherited) {
+Status stage_parse(Stage *stage, StageKind kind, int argc, char **argv,
+                   const Arguments *inherited) {
     const StageDescription *description = &stage_descriptions[kind];
     ParameterOptions list = {0};
     for (int i = 0; i < detector_count; i++) {
@@ -101,7 +114,8 @@ Status stage_parse(Stage *stage, StageKind kind, int argc, char **argv, const Ar
         return fail_out_of_memory();
     if (inherited)
         stage->arguments = *inherited;
-    Syntax syntax = {description->name, description->operands, description->summary, TAKES_ALL, list.options, list.count};
+    Syntax syntax = {description->name, description->operands, description->summary,
+                     TAKES_ALL,         list.options,          list.count};
     TRY(parse_arguments(&syntax, argc, argv, &stage->arguments));
     for (int i = 0; i < detector_count; i++)
         TRY(check_parameters(&stage->arguments, detectors[i]->steps[kind]));

@@ -54,7 +54,10 @@ static Status run_stages(Worker *worker, const RawBatch *raw, const Batch *in, i
     const Pipeline *pipeline = worker->pipeline;
     for (int i = 0; i < pipeline->stage_count; i++) {
         int device = pipeline->device_of_stage[i];
-        Job job = {.queue = &worker->queues[device], .raw = raw, .in = in, .out = &worker->batches[i + 1],
+        Job job = {.queue = &worker->queues[device],
+                   .raw = raw,
+                   .in = in,
+                   .out = &worker->batches[i + 1],
                    .strict = pipeline->strict};
         if (pipeline->checks_input[i])
             TRY(check_batch(worker, &pipeline->stages[i], in, first));
@@ -75,7 +78,8 @@ static int error_count(const Batch *batch, int event) {
 static void tally_batch(Tally *tally, const Batch *in, const Batch *out) {
     for (int event = 0; event < out->events; event++) {
         tally->events_with_errors += error_count(out, event) > error_count(in, event);
-        tally->events_abandoned += out->status[event] != (in ? in->status[event] : EVENT_RECONSTRUCTED);
+        tally->events_abandoned +=
+            out->status[event] != (in ? in->status[event] : EVENT_RECONSTRUCTED);
     }
     tally->events += (uint64_t)out->events;
     tally->bytes_written += batch_bytes(out);
@@ -83,7 +87,8 @@ static void tally_batch(Tally *tally, const Batch *in, const Batch *out) {
 }
 
 static Status encode(Worker *worker, const Batch *batch) {
-    TRY(stream_encode(worker->pipeline->writer, batch, &worker->host, &worker->waiting[worker->waiting_count]));
+    TRY(stream_encode(worker->pipeline->writer, batch, &worker->host,
+                      &worker->waiting[worker->waiting_count]));
     worker->waiting_count++;
     return STATUS_OK;
 }
@@ -100,7 +105,8 @@ static Status encode_until_damage(Worker *worker, const Batch *batch, int first)
         TRY(encode(worker, &worker->batches[0]));
     }
     ErrorRow error = error_row(batch, event, batch_table(batch, "errors")->offsets[event]);
-    set_failure_message("%s (kind %d, source %d, byte %" PRIu32 "); without --strict it is a row of errors",
+    set_failure_message("%s (kind %d, source %d, byte %" PRIu32
+                        "); without --strict it is a row of errors",
                         error_kind_text(error.kind), error.kind, error.source, error.offset);
     return fail_in_event(STATUS_BAD_INPUT, worker, first + event);
 }
@@ -166,7 +172,8 @@ static void take_ticket_through(Worker *worker) {
     worker->ticket = pipeline->next_ticket++;
     worker->portion = (Portion){0};
     /* A fault in the input lies after the portion, so its events go first. */
-    Status reading = pipeline->source->take(pipeline->source, worker->ticket, &worker->input, &worker->portion);
+    Status reading =
+        pipeline->source->take(pipeline->source, worker->ticket, &worker->input, &worker->portion);
     Status working = process_portion(worker);
     write_waiting(worker);
     note_failure(pipeline, working != STATUS_OK ? working : reading);
@@ -214,10 +221,12 @@ static void close_worker(Worker *worker, Tally *total) {
     }
 }
 
-/* The calling thread is the first worker. With fewer threads than asked for, the result is the same. */
+/* The calling thread is the first worker. With fewer threads than asked for, the result is the
+ * same. */
 static void work_on_threads(Worker *workers, int count) {
     int started = 1;
-    while (started < count && pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
+    while (started < count &&
+           pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
         started++;
     work(&workers[0]);
     for (int i = 1; i < started; i++)
@@ -236,5 +245,6 @@ Status run_workers(Pipeline *pipeline) {
     for (int i = 0; i < pipeline->workers; i++)
         close_worker(&workers[i], &pipeline->tally);
     free(workers);
-    return pipeline->status == STATUS_OK ? STATUS_OK : fail(pipeline->status, "%s", pipeline->message);
+    return pipeline->status == STATUS_OK ? STATUS_OK
+                                         : fail(pipeline->status, "%s", pipeline->message);
 }

@@ -1,0 +1,98 @@
+#include "lib/common/vertices.h"
+
+#include "lib/common/tracks.h"
+
+#include <math.h>
+
+#define SETTING(name) offsetof(VertexWork, settings.name)
+
+const Parameter vertex_parameters[VERTEX_PARAMETERS] = {
+    {"max-zip-error", "CM", "use tracks with a smaller error in z", 0.1, 0.001, 1,
+     SETTING(most_zip_error)},
+    {"max-tip-sigmas", "N", "use tracks this close to the beam", 3.5, 0.5, 100,
+     SETTING(most_tip_sigmas)},
+    {"min-score", "S", "use tracks with a higher score", 0, -100, 100, SETTING(least_track_score)},
+    {"min-evidence", "L", "log likelihood that a vertex must add", 3.5, 0, 1000,
+     SETTING(least_evidence)},
+};
+
+static const TableSchema vertices_table = {"vertices",
+                                           10,
+                                           {{"x", TYPE_FLOAT32, 1},
+                                            {"y", TYPE_FLOAT32, 1},
+                                            {"z", TYPE_FLOAT32, 1},
+                                            {"var_x", TYPE_FLOAT32, 1},
+                                            {"var_y", TYPE_FLOAT32, 1},
+                                            {"var_z", TYPE_FLOAT32, 1},
+                                            {"chi2", TYPE_FLOAT32, 1},
+                                            {"ndof", TYPE_INT32, 1},
+                                            {"n_tracks", TYPE_INT32, 1},
+                                            {"sum_pt2", TYPE_FLOAT32, 1}}};
+
+Status open_vertex_finder(VertexWork *work, Setup *setup, BeamLine beam) {
+    const float least_variance_cm2 = 1e-8f;
+    VertexSettings *settings = &work->settings;
+    settings->beam_x = beam.x;
+    settings->beam_y = beam.y;
+    settings->beam_z = beam.z;
+    settings->beam_dx_dz = beam.dx_dz;
+    settings->beam_dy_dz = beam.dy_dz;
+    settings->beam_variance_x = fmaxf(beam.width_x * beam.width_x, least_variance_cm2);
+    settings->beam_variance_y = fmaxf(beam.width_y * beam.width_y, least_variance_cm2);
+    TRY(setup_require(setup, &tracks_table));
+    return setup_provide(setup, &vertices_table);
+}
+
+Status check_vertex_input(const void *state, const Batch *batch, int event) {
+    (void)state;
+    static const ColumnRange ranges[] = {
+        {"tracks", "pt", 0, TRACK_VALUE_LIMIT},
+        {"tracks", "phi", -4, 4},
+        {"tracks", "tip", -TRACK_VALUE_LIMIT, TRACK_VALUE_LIMIT},
+        {"tracks", "zip", -TRACK_VALUE_LIMIT, TRACK_VALUE_LIMIT},
+        {"tracks", "covariance", -TRACK_VALUE_LIMIT, TRACK_VALUE_LIMIT},
+        {"tracks", "score", -TRACK_VALUE_LIMIT, TRACK_VALUE_LIMIT}};
+    return check_ranges(batch, event, ranges, COUNT_OF(ranges));
+}
+
+static void prepare_search(Job *job, VertexWork *work) {
+    size_t events = (size_t)job->in->events, tracks = (size_t)table_rows(job->in, "tracks");
+    work->track_offsets = job_table_offsets(job, job->in, "tracks");
+    work->pt = job_column(job, job->in, "tracks", "pt");
+    work->phi = job_column(job, job->in, "tracks", "phi");
+    work->tip = job_column(job, job->in, "tracks", "tip");
+    work->zip = job_column(job, job->in, "tracks", "zip");
+    work->covariance = job_column(job, job->in, "tracks", "covariance");
+    work->score = job_column(job, job->in, "tracks", "score");
+    work->vertex_of_track = job_output(job, "tracks", "vertex");
+    ALLOCATE(job->queue, work->bucket_start, events * (Z_BUCKETS + 1));
+    ALLOCATE(job->queue, work->scratch, (tracks + events * VERTEX_COLUMN_SPARE) * VERTEX_COLUMNS);
+    ALLOCATE(job->queue, work->fitted, tracks);
+    ALLOCATE(job->queue, work->seed_counts, events);
+    ALLOCATE(job->queue, work->vertex_counts, events);
+    ALLOCATE(job->queue, work->refused, events);
+}
+
+Status find_vertices(const void *state, Job *job) {
+    VertexWork work = *(const VertexWork *)state;
+    prepare_search(job, &work);
+    queue_launch(job->queue, &find_vertices_kernel, &work, job->in->events, 0);
+    const int32_t *counts = job_download_counts(job, work.vertex_counts);
+    const int32_t *refused = job_download_counts(job, work.refused);
+    TRY(queue_wait(job->queue));
+
+    job_skip_flagged(job, refused, ERROR_TOO_MANY_TRACKS);
+    work.vertex_offsets = job_size_table(job, "vertices", counts);
+    work.x = job_output(job, "vertices", "x");
+    work.y = job_output(job, "vertices", "y");
+    work.z = job_output(job, "vertices", "z");
+    work.variance_x = job_output(job, "vertices", "var_x");
+    work.variance_y = job_output(job, "vertices", "var_y");
+    work.variance_z = job_output(job, "vertices", "var_z");
+    work.chi2 = job_output(job, "vertices", "chi2");
+    work.ndof = job_output(job, "vertices", "ndof");
+    work.track_count = job_output(job, "vertices", "n_tracks");
+    work.sum_pt2 = job_output(job, "vertices", "sum_pt2");
+    queue_launch(job->queue, &write_vertices_kernel, &work, job->in->events, SPREAD_THREADS);
+    return job->queue->status;
+}
