@@ -43,23 +43,27 @@ FUNCTION Floats pitches_from_column_gap(Floats pitches_from_centre) {
     return (chips - to_floats(to_ints(chips + 0.5f))) * (float)CHIP_PITCHES_Y;
 }
 
-FUNCTION GlobalHit place_hit(const Work *work, LocalHit local) {
+FUNCTION GlobalHit place_hit(const Work *work, LocalHit on_module) {
     GlobalHit hit;
-    gather_record(Module, hit.module, work->modules, local.module);
+    gather_record(Module, hit.module, work->modules, on_module.module);
     const ModuleLanes *module = &hit.module;
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        hit.position[axis] =
-            module->centre[axis] + module->x_axis[axis] * local.x + module->y_axis[axis] * local.y;
+        hit.position[axis] = module->centre[axis] + module->x_axis[axis] * on_module.x +
+                             module->y_axis[axis] * on_module.y;
 
-    Mask double_x = is_double_pixel(local.size_x, (local.x - module->shift_x) / module->pitch_x);
-    Mask double_y = is_double_pixel(
-        local.size_y, pitches_from_column_gap((local.y - module->shift_y) / module->pitch_y));
-    hit.variance_x = choose(local.size_x == SIZE_STEPS, module->single_x,
+    Mask double_x =
+        is_double_pixel(on_module.size_x, (on_module.x - module->shift_x) / module->pitch_x);
+    Mask double_y =
+        is_double_pixel(on_module.size_y,
+                        pitches_from_column_gap((on_module.y - module->shift_y) / module->pitch_y));
+    hit.variance_x = choose(on_module.size_x == SIZE_STEPS, module->single_x,
                             choose(double_x, module->double_x, module->several_x));
-    hit.variance_y = choose(local.size_y == SIZE_STEPS, module->single_y,
+    hit.variance_y = choose(on_module.size_y == SIZE_STEPS, module->single_y,
                             choose(double_y, module->double_y, module->several_y));
-    hit.variance_x = choose(local.size_x < 0, EDGE_ERROR_X_CM * EDGE_ERROR_X_CM, hit.variance_x);
-    hit.variance_y = choose(local.size_y < 0, EDGE_ERROR_Y_CM * EDGE_ERROR_Y_CM, hit.variance_y);
+    hit.variance_x =
+        choose(on_module.size_x < 0, EDGE_ERROR_X_CM * EDGE_ERROR_X_CM, hit.variance_x);
+    hit.variance_y =
+        choose(on_module.size_y < 0, EDGE_ERROR_Y_CM * EDGE_ERROR_Y_CM, hit.variance_y);
     return hit;
 }

@@ -17,19 +17,19 @@ enum { KEY_PHI_BITS = 24 };
 FUNCTION void describe_hits(const Work *work, int event, Hits hits, GLOBAL TrackHit *records) {
     FOR_EACH_LANE (i, hits.count) {
         Mask live = lanes_below(i, hits.count);
-        LocalHit local = load_local_hit(work, work->hit_offsets[event] + i, live);
-        GlobalHit placed = place_hit_for_tracking(work, local);
+        LocalHit on_module = load_local_hit(work, work->hit_offsets[event] + i, live);
+        GlobalHit placed = place_hit_for_tracking(work, on_module);
         Floats x = placed.position[0], y = placed.position[1];
         TrackHitLanes hit;
         hit.r = greater(square_root(x * x + y * y), 0.1f);
         hit.z = placed.position[2];
         hit.phi = azimuth(x, y);
-        hit.module_and_layer = local.module << LAYER_BITS | placed.module.layer;
+        hit.module_and_layer = on_module.module << LAYER_BITS | placed.module.layer;
         hit.variance_x = placed.variance_x;
         hit.variance_y = placed.variance_y;
-        hit.length = choose((local.size_x < 0) | (local.size_y < 0), 0.0f,
-                            to_floats(local.size_y) * (1.0f / SIZE_STEPS));
-        hit.width = to_floats(absolute_int(local.size_x)) * (1.0f / SIZE_STEPS);
+        hit.length = choose((on_module.size_x < 0) | (on_module.size_y < 0), 0.0f,
+                            to_floats(on_module.size_y) * (1.0f / SIZE_STEPS));
+        hit.width = to_floats(absolute_int(on_module.size_x)) * (1.0f / SIZE_STEPS);
         store_record(TrackHit, records + i, hit, live);
         store_int(hits.phi + i,
                   layer_of(&hit) << KEY_PHI_BITS | (Ints)((Uints)hit.phi >> (32 - KEY_PHI_BITS)),

@@ -14,8 +14,8 @@
 #define VARIANCE_FLOOR_CM2 5e-7f
 
 /* A hit seen from the beam line. */
-FUNCTION GlobalHit place_hit_for_tracking(const Work *work, LocalHit local) {
-    GlobalHit hit = place_hit(work, local);
+FUNCTION GlobalHit place_hit_for_tracking(const Work *work, LocalHit on_module) {
+    GlobalHit hit = place_hit(work, on_module);
     Floats along_beam = hit.position[2] - work->settings.beam_z;
     hit.position[0] -= work->settings.beam_x + work->settings.beam_dx_dz * along_beam;
     hit.position[1] -= work->settings.beam_y + work->settings.beam_dy_dz * along_beam;
