@@ -1,5 +1,6 @@
 #include "lib/report/summary.h"
 
+#include "lib/core/errors.h"
 #include "lib/report/text.h"
 
 #include <inttypes.h>
@@ -113,8 +114,8 @@ static void print_errors(const Summary *summary, FILE *file) {
     for (int source = 0; source < SOURCES; source++)
         for (int kind = 0; summary->errors[source] && kind < KINDS; kind++)
             if (summary->errors[source][kind])
-                fprintf(file, "  source %d, kind %d: %" PRIu64 "\n", source, kind,
-                        summary->errors[source][kind]);
+                fprintf(file, "  source %d, kind %d (%s): %" PRIu64 "\n", source, kind,
+                        error_kind_text(kind), summary->errors[source][kind]);
 }
 
 static void print_all(const Summary *summary, const EventCursor *cursor, FILE *file) {

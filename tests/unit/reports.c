@@ -1,4 +1,5 @@
 /* What inspect and compare print, for compact and plain tables. */
+#include "lib/core/errors.h"
 #include "lib/core/runs.h"
 #include "lib/report/comparison.h"
 #include "lib/report/csv.h"
@@ -35,7 +36,7 @@ static uint16_t run_modules[] = {7, 9, 7, 5}, modules[] = {7, 7, 9, 7, 5, 5};
 static uint8_t adcs[] = {20, 21, 22, 23, 24, 25};
 static int32_t error_offsets[] = {0, 0, 2, 3};
 static uint16_t sources[] = {1201, 1200, 1201};
-static uint8_t kinds[] = {4, 1, 4};
+static uint8_t kinds[] = {ERROR_BAD_LINK, 1, ERROR_BAD_LINK};
 
 static Batch compact, plain;
 static char report[REPORT_SIZE];
@@ -86,7 +87,8 @@ static void test_inspect(void) {
     CHECK(inspect(&compact, NULL) == STATUS_OK);
     CHECK(strstr(report, "events: 3\n  reconstructed: 2\n  damaged: 1\n"));
     CHECK(strstr(report, "digis: 6 rows, 6 bytes, null in 1 event\n"));
-    CHECK(strstr(report, "  source 1200, kind 1: 1\n  source 1201, kind 4: 2\n"));
+    CHECK(strstr(report, "  source 1200, kind 1 (unknown kind): 1\n"
+                         "  source 1201, kind 35 (no such link): 2\n"));
 
     Schema tracks_only = {.table_count = 1, .tables = {{"tracks", 1, {{"pt", TYPE_FLOAT32, 1}}}}};
     CHECK_FAILS(inspect(&(Batch){.schema = &tracks_only}, "digis"), STATUS_BAD_INPUT,
