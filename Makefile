@@ -79,7 +79,7 @@ $(BUILD)/%.cl: %.c $(KERNEL_HEADERS) kernels/dialect/inline_includes.awk
 
 $(BUILD)/%.fatbin: %.c $(KERNEL_HEADERS) $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(NVCC) -x cu -I. $(EXACT_CUDA) $(CUDA_TARGETS) $(if $(WERROR),-Werror all-warnings) -lineinfo -fatbin -o $@ $<
+	$(NVCC) -x cu -I. $(CPPFLAGS) $(EXACT_CUDA) $(CUDA_TARGETS) $(if $(WERROR),-Werror all-warnings) -lineinfo -fatbin -o $@ $<
 
 $(BUILD)/%.program.o: lib/backend/program.S $(BUILD)/%.cl $(if $(NVCC),$(BUILD)/%.fatbin) $(BUILD)/settings
 	$(CC) -DPROGRAM=$(subst /,_,$*) -DOPENCL_SOURCE='"$(BUILD)/$*.cl"' \

@@ -10,6 +10,8 @@ typedef ClusterWork Work;
 
 #include "kernels/cms/cluster_position.h"
 
+enum { PREFETCH_DIGIS = 256 };
+
 #define LEAST_PIXEL_ELECTRONS 100.0f
 #define MOST_PIXEL_ELECTRONS 64000.0f /* so that a whole module's charge fits in 32 bits */
 
@@ -22,7 +24,7 @@ typedef struct {
 } Event;
 
 FUNCTION Event event_of(const Work *work, int index) {
-    int first = work->digi_offsets[index], scratch = first + index;
+    int first = work->digi_offsets[index], scratch = first + index * EVENT_SPARE;
     Event event = {first,
                    work->digi_offsets[index + 1] - first,
                    work->address + scratch,
@@ -50,16 +52,36 @@ FUNCTION void expand_module_runs(const Work *work, int index, Event event) {
     choose((module) < LAYER_1_MODULES, (work)->settings.layer_1.constant, \
            (work)->settings.others.constant)
 
-/* Gives each digi its address and its charge, which is zero for a dead or noisy pixel. */
+FUNCTION void address_digis(const Work *work, Event event) {
+    FOR_EACH_LANE (i, event.digis) {
+        Mask live = lanes_below(i, event.digis);
+        int digi = event.first_digi + i;
+        Ints module = load_int(work->digi_module + digi, live),
+             column = load_int(work->column + digi, live);
+        store_int(event.address + i,
+                  module << ADDRESS_MODULE_SHIFT | column << ADDRESS_COLUMN_SHIFT |
+                      load_int(work->row + digi, live) << ADDRESS_ROW_SHIFT,
+                  live);
+    }
+}
+
+FUNCTION Ints gain_index(Ints address) {
+    return MODULE_OF(address) * MODULE_COLUMNS + COLUMN_OF(address);
+}
+
+/* Gives each digi its charge, which is zero for a dead or noisy pixel. */
 FUNCTION void calibrate(const Work *work, Event event) {
     const ClusterSettings *settings = &work->settings;
     FOR_EACH_LANE (i, event.digis) {
         Mask live = lanes_below(i, event.digis);
         int digi = event.first_digi + i;
-        Ints module = load_int(work->digi_module + digi, live),
-             row = load_int(work->row + digi, live);
-        Ints column = load_int(work->column + digi, live);
-        Ints codes = gather_int(work->gains, module * MODULE_COLUMNS + column, live);
+        Ints address = load_int(event.address + i, live);
+        Ints module = MODULE_OF(address), row = ROW_OF(address);
+        /* The gains are too many to stay in a CPU's cache. */
+        prefetch(work->gains,
+                 gain_index(load_int_or(event.address + i + PREFETCH_DIGIS,
+                                        lanes_below(i + PREFETCH_DIGIS, event.digis), 0)));
+        Ints codes = gather_int(work->gains, gain_index(address), live);
         codes = choose_int(row < CHIP_ROWS, codes, codes >> 16);
         Ints gain_code = codes & 0xFF, pedestal_code = codes >> 8 & 0xFF;
         Floats gain = to_floats(gain_code) * settings->gain_step + settings->least_gain;
@@ -72,10 +94,6 @@ FUNCTION void calibrate(const Work *work, Event event) {
             (pedestal_code != settings->dead_code) & (pedestal_code != settings->noisy_code);
         Ints electrons = to_ints(clamp_to(charge, LEAST_PIXEL_ELECTRONS, MOST_PIXEL_ELECTRONS));
         store_int(event.cluster_charge + i, choose_int(working, electrons, 0), live);
-        store_int(event.address + i,
-                  module << ADDRESS_MODULE_SHIFT | column << ADDRESS_COLUMN_SHIFT |
-                      row << ADDRESS_ROW_SHIFT,
-                  live);
     }
 }
 
@@ -106,7 +124,7 @@ FUNCTION int number_clusters(Group group, Event event) {
     scan_in_group(group, event.ranks, event.digis);
     int clusters = event.ranks[event.digis];
     FOR_EACH (i, clusters) {
-        Cluster empty = {MODULE_ROWS, 0, INT32_MAX, 0, 0, 0, 0, 0};
+        Cluster empty = {-MODULE_ROWS, 0, -INT32_MAX, 0, 0, 0, 0, 0};
         event.clusters[i] = empty;
         event.cluster_charge[i] = 0;
     }
@@ -114,28 +132,39 @@ FUNCTION int number_clusters(Group group, Event event) {
     return clusters;
 }
 
-FUNCTION void measure_clusters(Event event) {
-    FOR_EACH (i, event.digis) {
-        int number = event.cluster_of_pixel[i] = event.ranks[event.cluster_of_pixel[i]];
-        int address = event.address[i];
-        GLOBAL Cluster *cluster = &event.clusters[number];
-        shared_min(&cluster->first_row, ROW_OF(address));
-        shared_max(&cluster->last_row, ROW_OF(address));
-        shared_min(&cluster->first_address, address);
-        shared_max(&cluster->last_address, address);
+enum { CLUSTER_WORDS = sizeof(Cluster) / sizeof(int32_t) };
+
+FUNCTION void bound_clusters(Event event) {
+    FOR_EACH_LANE (i, event.digis) {
+        Mask live = lanes_below(i, event.digis);
+        store_int(event.cluster_of_pixel + i,
+                  gather_int(event.ranks, load_int(event.cluster_of_pixel + i, live), live), live);
+    }
+    FOR_EACH_LANE (i, event.digis) {
+        Mask live = lanes_below(i, event.digis);
+        Ints address = load_int(event.address + i, live);
+        Ints bounds[] = {-ROW_OF(address), ROW_OF(address), -address, address};
+        scatter_max_4(&event.clusters->minus_first_row,
+                      load_int(event.cluster_of_pixel + i, live) * CLUSTER_WORDS, bounds, live);
     }
     barrier_in_group();
-    FOR_EACH (i, event.digis) {
-        int number = event.cluster_of_pixel[i], address = event.address[i],
-            electrons = event.electrons[i];
-        GLOBAL Cluster *cluster = &event.clusters[number];
-        shared_add(&event.cluster_charge[number], electrons);
-        shared_add(&cluster->first_row_charge, electrons * (ROW_OF(address) == cluster->first_row));
-        shared_add(&cluster->last_row_charge, electrons * (ROW_OF(address) == cluster->last_row));
-        shared_add(&cluster->first_column_charge,
-                   electrons * (COLUMN_OF(address) == COLUMN_OF(cluster->first_address)));
-        shared_add(&cluster->last_column_charge,
-                   electrons * (COLUMN_OF(address) == COLUMN_OF(cluster->last_address)));
+}
+
+FUNCTION void sum_charges(Event event) {
+    FOR_EACH_LANE (i, event.digis) {
+        Mask live = lanes_below(i, event.digis);
+        Ints number = choose_int(live, load_int(event.cluster_of_pixel + i, live), 0);
+        Ints address = load_int(event.address + i, live),
+             electrons = load_int(event.electrons + i, live);
+        BoundsLanes bounds;
+        gather_record(Bounds, bounds, (GLOBAL const Bounds *)event.clusters, 2 * number);
+        Ints at_edges[] = {
+            choose_int(ROW_OF(address) == -bounds.minus_first_row, electrons, 0),
+            choose_int(ROW_OF(address) == bounds.last_row, electrons, 0),
+            choose_int(COLUMN_OF(address) == COLUMN_OF(-bounds.minus_first_address), electrons, 0),
+            choose_int(COLUMN_OF(address) == COLUMN_OF(bounds.last_address), electrons, 0)};
+        scatter_add_4(&event.clusters->first_row_charge, number * CLUSTER_WORDS, at_edges, live);
+        scatter_add(event.cluster_charge, number, electrons, live);
     }
     barrier_in_group();
 }
@@ -146,7 +175,7 @@ FUNCTION int cut_on_charge(const Work *work, Group group, Event event, int clust
         ClusterLanes cluster;
         gather_record(Cluster, cluster, event.clusters, choose_int(live, lane_index(i), 0));
         Floats charge = to_floats((Uints)load_int(event.cluster_charge + i, live));
-        Floats least = BY_LAYER(work, MODULE_OF(cluster.first_address), least_cluster_electrons);
+        Floats least = BY_LAYER(work, MODULE_OF(cluster.last_address), least_cluster_electrons);
         store_int(event.ranks + i, one_if(charge > least), live);
     }
     scan_in_group(group, event.ranks, clusters);
@@ -159,6 +188,7 @@ GROUP_KERNEL(find_clusters) {
     if (!work->settings.plain)
         expand_module_runs(work, group.item, event);
     barrier_in_group();
+    address_digis(work, event);
     calibrate(work, event);
     Sort sort = {
         event.digis,   PIXEL_BUCKET_SHIFT, PIXEL_BUCKETS,
@@ -170,7 +200,8 @@ GROUP_KERNEL(find_clusters) {
                          event.cluster_of_pixel, event.ranks};
     find_components(pixels);
     int clusters = number_clusters(group, event);
-    measure_clusters(event);
+    bound_clusters(event);
+    sum_charges(event);
     int hits = cut_on_charge(work, group, event, clusters);
     if (THREAD == 0)
         work->hit_counts[group.item] = hits;
@@ -184,7 +215,7 @@ SPREAD_KERNEL(write_hits) {
         Ints number = choose_int(live, load_int(event.spare + i, live), 0);
         ClusterLanes cluster;
         gather_record(Cluster, cluster, event.clusters, number);
-        Ints module = MODULE_OF(cluster.first_address);
+        Ints module = MODULE_OF(cluster.last_address);
         SensorLanes sensor;
         gather_record(Sensor, sensor, work->sensors, module);
         Coordinate x = measure_x(&cluster, &sensor, work->settings.pitch_x);

@@ -12,9 +12,13 @@ enum {
     PIXEL_BUCKETS = PIXEL_MODULES << (ADDRESS_MODULE_SHIFT - PIXEL_BUCKET_SHIFT),
 };
 
-/* Charges are in electrons. */
-#define CLUSTER_FIELDS(Real, Integer)                         \
-    Integer first_row, last_row, first_address, last_address; \
+/* The lower bounds are negated, so that all four are maxima. Charges are in electrons. */
+#define BOUNDS_FIELDS(Real, Integer) \
+    Integer minus_first_row, last_row, minus_first_address, last_address;
+DEFINE_RECORD(Bounds, BOUNDS_FIELDS);
+
+#define CLUSTER_FIELDS(Real, Integer) \
+    BOUNDS_FIELDS(Real, Integer)      \
     Integer first_row_charge, last_row_charge, first_column_charge, last_column_charge;
 DEFINE_RECORD(Cluster, CLUSTER_FIELDS);
 
@@ -30,7 +34,7 @@ typedef struct {
     int32_t plain; /* the digis have a module column */
 } ClusterSettings;
 
-/* Scratch arrays have an element for each digi, and one more for each event. */
+/* Scratch arrays have an element for each digi, and EVENT_SPARE for each event. */
 #define CLUSTER_ARRAYS(ARRAY)                                                           \
     ARRAY(const Sensor, sensors)                                                        \
     ARRAY(const int32_t, gains) /* by module and column: two gain and pedestal codes */ \

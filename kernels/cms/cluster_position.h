@@ -4,6 +4,7 @@
 #include "kernels/cms/cluster.h"
 #include "kernels/dialect/dialect.h"
 
+DEFINE_RECORD_LANES(BoundsLanes, BOUNDS_FIELDS);
 DEFINE_RECORD_LANES(ClusterLanes, CLUSTER_FIELDS);
 DEFINE_RECORD_LANES(SensorLanes, SENSOR_FIELDS);
 
@@ -63,7 +64,7 @@ FUNCTION Coordinate measure(Extent extent, const SensorLanes *sensor, float pitc
 }
 
 FUNCTION Coordinate measure_x(const ClusterLanes *cluster, const SensorLanes *sensor, float pitch) {
-    Ints first = cluster->first_row, last = cluster->last_row;
+    Ints first = -cluster->minus_first_row, last = cluster->last_row;
     Extent extent = {last - first + 1,         row_edge(first),
                      row_edge(first + 1),      row_edge(last),
                      row_edge(last + 1),       cluster->first_row_charge,
@@ -72,7 +73,7 @@ FUNCTION Coordinate measure_x(const ClusterLanes *cluster, const SensorLanes *se
 }
 
 FUNCTION Coordinate measure_y(const ClusterLanes *cluster, const SensorLanes *sensor, float pitch) {
-    Ints first = COLUMN_OF(cluster->first_address), last = COLUMN_OF(cluster->last_address);
+    Ints first = COLUMN_OF(-cluster->minus_first_address), last = COLUMN_OF(cluster->last_address);
     Extent extent = {last - first + 1,
                      column_edge(first),
                      column_edge(first + 1),

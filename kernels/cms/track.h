@@ -16,7 +16,7 @@ enum {
     MOST_PARTNERS = 4, /* layers searched on each side of a middle hit */
     MOST_LAYERS_ON_TRACK = 5,
     MOST_HITS_ON_TRACK = 2 * MOST_LAYERS_ON_TRACK, /* where modules overlap */
-    TEAM_LISTS = 14,                               /* of scratch in the triplet search */
+    TEAM_LIST_WORDS = 16, /* the triplet search has four lists of four fields */
     Z_BINS = 4096,
     /* A layer's map of dead chips has a bit for each cell, by z or r and then by azimuth. */
     MAP_BITS = 7,
@@ -52,6 +52,13 @@ typedef struct {
     Real variance_x, variance_y, length, width;
 DEFINE_RECORD(TrackHit, TRACK_HIT_FIELDS);
 
+/* What the triplet search reads. `cot_sizes` has the least and the most |cot theta| that the
+ * cluster's length allows, as the upper halves of two floats. */
+#define SEARCH_HIT_FIELDS(Real, Integer) \
+    Real r, z;                           \
+    Integer phi, cot_sizes;
+DEFINE_RECORD(SearchHit, SEARCH_HIT_FIELDS);
+
 /* The covariance is of phi, tip, q/pt, cot theta and zip. `hits` has two places for each layer. */
 #define FITTED_TRACK_FIELDS(Real, Integer)         \
     Integer phi;                                   \
@@ -73,7 +80,7 @@ typedef struct {
     float beam_x, beam_y, beam_z, beam_dx_dz, beam_dy_dz, beam_variance, beam_sigma_z;
     float most_z_from_beam, most_tip;
     float bend_times_pt;  /* GeV/cm */
-    float material;       /* radiation lengths in a layer */
+    float kink_per_bend;  /* in azimuth, from one layer, for a fast particle at normal incidence */
     float length_per_cot; /* of a barrel cluster, in pixels */
     float least_score;
 } TrackSettings;
@@ -85,15 +92,12 @@ typedef struct {
     ARRAY(TrackCounts, counts)                                                        \
     ARRAY(float, layer_density)                                                       \
     ARRAY(int32_t, bucket_start)                                                      \
-    /* For each hit and one more for each event, by layer and azimuth. */             \
+    /* For each hit, by layer and azimuth. */                                         \
     ARRAY(int32_t, hit_origin)                                                        \
     ARRAY(TrackHit, unsorted_hits)                                                    \
     ARRAY(TrackHit, hits)                                                             \
-    ARRAY(int32_t, hit_phi)                                                           \
-    ARRAY(float, hit_r)                                                               \
-    ARRAY(float, hit_z)                                                               \
-    ARRAY(float, hit_least_cot)                                                       \
-    ARRAY(float, hit_most_cot)                                                        \
+    ARRAY(int32_t, hit_keys)                                                          \
+    ARRAY(int32_t, search_hits)                                                       \
     ARRAY(int32_t, windows)       /* a begin and a count for each side and partner */ \
     ARRAY(int32_t, triplet_start) /* of the triplets with this middle hit */          \
     ARRAY(int32_t, best_score)                                                        \

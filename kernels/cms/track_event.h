@@ -8,9 +8,11 @@ typedef TrackWork Work;
 #define WORK_ARRAYS TRACK_ARRAYS
 
 DEFINE_RECORD_LANES(TrackHitLanes, TRACK_HIT_FIELDS);
+DEFINE_RECORD_LANES(SearchHitLanes, SEARCH_HIT_FIELDS);
 DEFINE_RECORD_LANES(FittedTrackLanes, FITTED_TRACK_FIELDS);
 
 enum { NO_HIT = -1, LAYER_BITS = 4 };
+enum { KEY_PHI_BITS = 24 }; /* a hit's sort key has its layer above these */
 
 /* Added to a candidate's score, so that scores are positive and compare as their bits do. */
 #define HIGHEST_SCORE 64.0f
@@ -25,27 +27,38 @@ FUNCTION Ints module_of(const TrackHitLanes *hit) {
 
 typedef struct {
     int count;
-    GLOBAL int32_t *bucket_start, *origin, *phi, *windows, *triplet_start, *best_score;
-    GLOBAL float *r, *z, *least_cot, *most_cot, *layer_density;
+    GLOBAL int32_t *bucket_start, *origin, *keys, *windows, *triplet_start, *best_score;
+    GLOBAL float *layer_density;
     GLOBAL TrackHit *records;
+    List search; /* of SearchHit */
 } Hits;
 
 FUNCTION Hits hits_of(const Work *work, int event) {
-    size_t first = (size_t)work->hit_offsets[event] + event;
-    Hits hits = {work->hit_offsets[event + 1] - work->hit_offsets[event],
+    size_t first = (size_t)work->hit_offsets[event] + event * EVENT_SPARE;
+    int count = work->hit_offsets[event + 1] - work->hit_offsets[event];
+    Hits hits = {count,
                  work->bucket_start + event * (HIT_BUCKETS + 1),
                  work->hit_origin + first,
-                 work->hit_phi + first,
+                 work->hit_keys + first,
                  work->windows + first * WINDOW_COLUMNS,
                  work->triplet_start + first,
                  work->best_score + first,
-                 work->hit_r + first,
-                 work->hit_z + first,
-                 work->hit_least_cot + first,
-                 work->hit_most_cot + first,
                  work->layer_density + event * SMALL_TABLE_SIZE,
-                 work->hits + first};
+                 work->hits + first,
+                 list_at(work->search_hits + first * FIELDS_OF(SearchHit), count)};
     return hits;
+}
+
+FUNCTION Ints pack_cot_sizes(Floats least, Floats most) {
+    return (to_bits(most) & -0x10000) | to_bits(greater(least, 0.0f)) >> 16;
+}
+
+FUNCTION Floats least_cot_size(const SearchHitLanes *hit) {
+    return from_bits((Ints)((Uints)hit->cot_sizes << 16));
+}
+
+FUNCTION Floats most_cot_size(const SearchHitLanes *hit) {
+    return from_bits(hit->cot_sizes);
 }
 
 FUNCTION int layer_start(Hits hits, int layer) {
@@ -105,10 +118,9 @@ typedef struct {
 
 #define STEEPEST_COT 9.0f
 
-FUNCTION CotRange cot_range(const Work *work, Floats r, Floats z, Floats least_size,
-                            Floats most_size) {
-    Floats from_centre = z - work->settings.beam_z, inverse_r = 1.0f / r;
-    most_size = lesser(most_size, STEEPEST_COT);
+FUNCTION CotRange cot_range(const Work *work, const SearchHitLanes *hit) {
+    Floats from_centre = hit->z - work->settings.beam_z, inverse_r = 1.0f / hit->r;
+    Floats least_size = least_cot_size(hit), most_size = lesser(most_cot_size(hit), STEEPEST_COT);
     CotRange range = {
         greater((from_centre - work->settings.most_z_from_beam) * inverse_r, -most_size),
         lesser((from_centre + work->settings.most_z_from_beam) * inverse_r, most_size)};

@@ -138,7 +138,8 @@ FUNCTION void take_layer(const Work *work, Hits hits, Filter *filter, Mask used,
     TrackHitLanes hit;
     gather_record(TrackHit, hit, hits.records, index);
     Ints second = find_overlap(hits, filter->helix, used, index, &hit, kink);
-    Mask paired = second != NO_HIT, swap = paired & (gather(hits.r, second, paired) > hit.r);
+    Mask paired = second != NO_HIT;
+    Mask swap = paired & (gather(&hits.records->r, second * FIELDS_OF(TrackHit), paired) > hit.r);
     noted[0] = choose_int(swap, index, second);
     noted[1] = choose_int(used, choose_int(swap, second, index), NO_HIT);
     Floats in_layer = kink * path_in_layer(layer_of(&hit), square_root(filter->helix.secant2));

@@ -6,12 +6,11 @@
 #include "kernels/cms/track_model.h"
 #include "kernels/common/sort.h"
 
-enum { KEY_PHI_BITS = 24 };
-
 /* A cluster may be this many pixels longer than its track's path, from merging or a delta ray, or
  * this much shorter, from the threshold. */
 #define LENGTH_EXCESS_PIXELS 3.2f
 #define LENGTH_SHORTFALL_PIXELS 1.2f
+#define LENGTH_SLACK 1.05f
 #define WINDOW_MARGIN_RAD 0.002f
 
 FUNCTION void describe_hits(const Work *work, int event, Hits hits, GLOBAL TrackHit *records) {
@@ -31,7 +30,7 @@ FUNCTION void describe_hits(const Work *work, int event, Hits hits, GLOBAL Track
                             to_floats(on_module.size_y) * (1.0f / SIZE_STEPS));
         hit.width = to_floats(absolute_int(on_module.size_x)) * (1.0f / SIZE_STEPS);
         store_record(TrackHit, records + i, hit, live);
-        store_int(hits.phi + i,
+        store_int(hits.keys + i,
                   layer_of(&hit) << KEY_PHI_BITS | (Ints)((Uints)hit.phi >> (32 - KEY_PHI_BITS)),
                   live);
     }
@@ -48,15 +47,12 @@ FUNCTION void store_sorted_hits(const Work *work, Hits hits, GLOBAL const TrackH
         Mask measures_dip = (layer_of(&hit) < BARREL_LAYERS) & (hit.length > 0.0f);
         Floats excess = LENGTH_EXCESS_PIXELS + to_floats(one_if(layer_of(&hit) == 0));
         store_record(TrackHit, hits.records + i, hit, live);
-        store_int(hits.phi + i, hit.phi, live);
-        store(hits.r + i, hit.r, live);
-        store(hits.z + i, hit.z, live);
-        store(hits.least_cot + i, choose(measures_dip, (hit.length - excess) * cot_per_pixel, 0.0f),
-              live);
-        store(hits.most_cot + i,
-              choose(measures_dip, (hit.length + LENGTH_SHORTFALL_PIXELS) * (1.05f * cot_per_pixel),
-                     STEEPEST_COT),
-              live);
+        Floats least = choose(measures_dip, (hit.length - excess) * cot_per_pixel, 0.0f);
+        Floats most = choose(measures_dip,
+                             (LENGTH_SLACK * hit.length + LENGTH_SHORTFALL_PIXELS) * cot_per_pixel,
+                             STEEPEST_COT);
+        SearchHitLanes searched = {hit.r, hit.z, hit.phi, pack_cot_sizes(least, most)};
+        list_store(SearchHit, hits.search, i, searched, live);
         store_int(hits.triplet_start + i, 0, live);
         store_int(hits.best_score + i, 0, live);
     }
@@ -83,14 +79,13 @@ FUNCTION Floats longest_step(GLOBAL const Layer *layer, int side, Floats r, Floa
 }
 
 /* Returns the number of hits in the window, which may wrap past the layer's end. */
-FUNCTION Ints store_window(const Work *work, Hits hits, int i, Mask live, CotRange cot,
-                           Partner partner, int side, GLOBAL int32_t *column) {
-    Floats step = longest_step(&work->layers[partner.layer], side, load(hits.r + i, live),
-                               load(hits.z + i, live), cot);
+FUNCTION Ints store_window(const Work *work, Hits hits, int i, Mask live, const SearchHitLanes *hit,
+                           CotRange cot, Partner partner, int side, GLOBAL int32_t *column) {
+    Floats step = longest_step(&work->layers[partner.layer], side, hit->r, hit->z, cot);
     Mask open = live & (cot.least < cot.most) & (step > 0.0f);
     Ints begin = ints(0), count = ints(0);
     if (any_lane(open)) {
-        Angle phi = load_int(hits.phi + i, live);
+        Angle phi = hit->phi;
         Angle reach = angle_of(lesser(step * partner.most_bend + WINDOW_MARGIN_RAD, 1.0f));
         Ints first_bin = (Ints)((Uints)angle_difference(phi, reach) >> (32 - PHI_BIN_BITS));
         Ints last_bin = (Ints)((Uints)angle_sum(phi, reach) >> (32 - PHI_BIN_BITS));
@@ -114,16 +109,16 @@ FUNCTION void find_windows(const Work *work, Hits hits, int layer_index,
     FOR_EACH_LANE (k, count) {
         int i = first + k;
         Mask live = lanes_below(k, count);
-        CotRange cot =
-            cot_range(work, choose(live, load(hits.r + i, live), 1.0f), load(hits.z + i, live),
-                      load(hits.least_cot + i, live), load(hits.most_cot + i, live));
+        SearchHitLanes hit;
+        list_load(SearchHit, hit, hits.search, i, live);
+        CotRange cot = cot_range(work, &hit);
         Ints listed[2] = {ints(0), ints(0)};
         UNROLL
         for (int side = INWARD; side <= OUTWARD; side++)
             for (int partner = 0; partner < layer->partner_count[side]; partner++)
                 listed[side] +=
-                    store_window(work, hits, i, live, cot, layer->partners[side][partner], side,
-                                 window_column(hits, side, partner));
+                    store_window(work, hits, i, live, &hit, cot, layer->partners[side][partner],
+                                 side, window_column(hits, side, partner));
         Floats combinations = to_floats(listed[INWARD]) * to_floats(listed[OUTWARD]);
         store_int(can_be_middle(hits) + i, one_if(combinations > 0.0f), live);
         longest_list =
@@ -145,10 +140,10 @@ GROUP_KERNEL(index_hits) {
     GLOBAL TrackCounts *counts = &work->counts[group.item];
     GLOBAL TrackHit *unsorted = work->unsorted_hits + work->hit_offsets[group.item];
     describe_hits(work, group.item, hits, unsorted);
-    Sort sort = {hits.count,      KEY_PHI_BITS - PHI_BIN_BITS, HIT_BUCKETS,        hits.phi,
+    Sort sort = {hits.count,      KEY_PHI_BITS - PHI_BIN_BITS, HIT_BUCKETS,        hits.keys,
                  hits.origin,     hits.bucket_start,           hits.triplet_start, hits.best_score,
                  &counts->refused};
-    hits.count = sort_in_group(group, sort);
+    hits.count = stable_sort_in_group(group, sort);
     store_sorted_hits(work, hits, unsorted);
     for (int layer = 0; layer < PIXEL_LAYERS && hits.count > 0; layer++)
         find_windows(work, hits, layer, counts);

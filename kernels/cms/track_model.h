@@ -6,8 +6,7 @@
 #include "kernels/cms/hit_position.h"
 
 #define PION_MASS_GEV 0.1396f
-#define HIGHLAND_GEV 0.0118f /* 13.6 MeV, times the logarithmic term for a few percent of X0 */
-#define DISK_PATH 1.15f      /* a track's path through a disk, in thicknesses */
+#define DISK_PATH 1.15f /* a track's path through a disk, in thicknesses */
 
 /* The errors in the conditions are for clean clusters; real ones have tails. */
 #define VARIANCE_SCALE 1.25f
@@ -27,12 +26,6 @@ FUNCTION GlobalHit place_hit_for_tracking(const Work *work, LocalHit on_module) 
 /* For two hits of a track from the beam, `turn` apart in azimuth. */
 FUNCTION Floats inverse_arc_length(Floats chord2, Floats turn) {
     return 1.0f / square_root(chord2 * multiply_add(turn * turn, 1.0f / 3, 1.0f));
-}
-
-/* The kink in azimuth that one layer gives a fast particle at normal incidence, per unit of bend.
- */
-FUNCTION float scattering_per_bend(const Work *work) {
-    return HIGHLAND_GEV * sqrtf(work->settings.material) / work->settings.bend_times_pt;
 }
 
 /* The helix through the beam line and two hits. Both fits work on offsets from it, which are small.
@@ -94,10 +87,12 @@ FUNCTION HitErrors errors_seen_by(Reference helix, const TrackHitLanes *hit) {
 /* The variance of a pion's kink in azimuth, for one layer at normal incidence. */
 FUNCTION Floats kink_variance(const Work *work, Floats bend, Floats secant2) {
     const float fastest_inverse_pt = 0.03f; /* so that a straight track still has errors to spare */
-    Floats inverse_pt2 = square(bend * (1.0f / work->settings.bend_times_pt)) +
-                         fastest_inverse_pt * fastest_inverse_pt;
-    Floats inverse_beta2 = 1.0f + PION_MASS_GEV * PION_MASS_GEV * inverse_pt2 / secant2;
-    return HIGHLAND_GEV * HIGHLAND_GEV * work->settings.material * inverse_pt2 * inverse_beta2;
+    float inverse_pt_per_bend = 1.0f / work->settings.bend_times_pt,
+          least_bend = fastest_inverse_pt * work->settings.bend_times_pt;
+    Floats bend2 = square(bend) + least_bend * least_bend;
+    Floats inverse_beta2 =
+        1.0f + square(floats(PION_MASS_GEV * inverse_pt_per_bend)) * bend2 / secant2;
+    return work->settings.kink_per_bend * work->settings.kink_per_bend * bend2 * inverse_beta2;
 }
 
 FUNCTION Floats path_in_layer(Ints layer, Floats secant) {

@@ -23,9 +23,9 @@ typedef struct {
 
 FUNCTION Selection selection_of(const Work *work, int event) {
     int first = work->winner_offsets[event], count = work->winner_offsets[event + 1] - first,
-        stride = count + 1 + LIST_OVERHANG;
+        stride = count + EVENT_SPARE;
     GLOBAL int32_t *columns =
-        work->selection + ((size_t)first + event * (1 + LIST_OVERHANG)) * SELECTION_COLUMNS;
+        work->selection + ((size_t)first + event * EVENT_SPARE) * SELECTION_COLUMNS;
     Selection selection = {count,
                            work->fitted + first,
                            columns,
@@ -163,7 +163,7 @@ GROUP_KERNEL(select_tracks) {
     Sort sort = {selection.count, KEY_BITS - PHI_BIN_BITS, PHI_BINS,
                  selection.key,   selection.origin,        hits_of(work, group.item).bucket_start,
                  selection.rank,  selection.chosen,        &counts->refused};
-    selection.count = sort_in_group(group, sort);
+    selection.count = stable_sort_in_group(group, sort);
     drop_twins_and_count(work, selection);
     scan_in_group(group, selection.z_counts, Z_BINS);
     judge_tracks(work, selection);

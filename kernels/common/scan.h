@@ -3,40 +3,62 @@
 
 #include "kernels/dialect/dialect.h"
 
-/* The sum of `value` over the threads before this one. */
-FUNCTION int sum_of_earlier_threads(Group group, int value) {
-    int sum = value;
-    for (int reach = 1; reach < THREADS; reach *= 2) {
-        group.shared[THREAD] = sum;
-        barrier_in_group();
-        sum += THREAD >= reach ? group.shared[THREAD - reach] : 0;
-        barrier_in_group();
+enum { SCAN_ROW = 32, SCAN_STEPS = 4 };
+
+/* The sum of `value` over the threads before this one, and over all. One thread scans each row of
+ * threads; the rows are skewed, so that those threads use different memory banks. */
+FUNCTION int sum_of_earlier_threads(Group group, int value, int *total) {
+    int row = THREAD / SCAN_ROW, rows = THREADS / SCAN_ROW;
+    SHARED int *mine = &group.shared[THREAD + row];
+    barrier_in_group();
+    *mine = value;
+    barrier_in_group();
+    if (THREAD < rows) {
+        SHARED int *cells = &group.shared[THREAD * (SCAN_ROW + 1)];
+        int sum = 0;
+        for (int i = 0; i < SCAN_ROW; i++) {
+            int cell = cells[i];
+            cells[i] = sum;
+            sum += cell;
+        }
+        cells[SCAN_ROW] = sum;
     }
-    return sum - value;
+    barrier_in_group();
+    int earlier = *mine;
+    *total = 0;
+    for (int i = 0; i < rows; i++) {
+        int row_sum = group.shared[i * (SCAN_ROW + 1) + SCAN_ROW];
+        earlier += i < row ? row_sum : 0;
+        *total += row_sum;
+    }
+    return earlier;
 }
 
 /* Replaces each of `count` values by the sum of those before it, and stores the total after them.
  * Has barriers before and after. */
 FUNCTION void scan_in_group(Group group, GLOBAL int *values, int count) {
-    int share = count / THREADS + 1;
-    int begin = THREAD * share < count ? THREAD * share : count;
-    int end = begin + share < count ? begin + share : count;
-    barrier_in_group();
-
     int sum = 0;
-    if (THREADS > 1) {
-        for (int i = begin; i < end; i++)
-            sum += values[i];
-        sum = sum_of_earlier_threads(group, sum);
+    barrier_in_group();
+    for (int tile = 0; tile < count; tile += THREADS * SCAN_STEPS * WIDTH) {
+        int first = tile + THREAD * SCAN_STEPS * WIDTH, own = 0;
+        Ints before[SCAN_STEPS];
+        UNROLL
+        for (int step = 0; step < SCAN_STEPS; step++) {
+            int i = first + step * WIDTH;
+            Ints value = load_int_or(values + i, lanes_below(i, count), 0),
+                 through = running_sum(value);
+            before[step] = own + through - value;
+            own += last_lane(through);
+        }
+        int tile_sum = own,
+            earlier = THREADS > 1 ? sum_of_earlier_threads(group, own, &tile_sum) : 0;
+        UNROLL
+        for (int step = 0; step < SCAN_STEPS; step++)
+            store_int(values + first + step * WIDTH, sum + earlier + before[step],
+                      lanes_below(first + step * WIDTH, count));
+        sum += tile_sum;
     }
-    for (int i = begin; i < end; i += WIDTH) {
-        Mask live = lanes_below(i, end);
-        Ints value = choose_int(live, load_int(values + i, live), 0);
-        Ints through = running_sum(value);
-        store_int(values + i, sum + through - value, live);
-        sum += last_lane(through);
-    }
-    if (THREAD == THREADS - 1)
+    if (THREAD == 0)
         values[count] = sum;
     barrier_in_group();
 }

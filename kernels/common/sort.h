@@ -1,20 +1,21 @@
 /* Sorting within a group: keys are dealt into buckets by their upper bits, and then each finds its
- * place by looking at its few neighbours. Equal keys keep their order. */
+ * place by looking at its few neighbours. */
 #pragma once
 
 #include "kernels/common/scan.h"
 
 /* The time in a bucket grows with the square of its keys, so a sort refuses more than this. */
-enum { MOST_KEYS_IN_BUCKET = 1 << 14 };
+enum { MOST_KEYS_IN_BUCKET = 1 << 14, SORT_STRIDE = 4 };
 
 typedef struct {
     int count;
     int bucket_shift, buckets;
-    GLOBAL int *keys;         /* from 0 up to buckets << bucket_shift; sorted in place */
-    GLOBAL int *origins;      /* out: where each sorted key came from */
-    GLOBAL int *bucket_start; /* out: buckets + 1 */
-    GLOBAL int *dealt_keys, *dealt_origins; /* scratch */
-    GLOBAL int *refused;                    /* out: 1 if a bucket was too full, else 0 */
+    GLOBAL int *keys;          /* from 0 up to buckets << bucket_shift; sorted in place */
+    GLOBAL int *origins;       /* out: where each sorted key came from */
+    GLOBAL int *bucket_start;  /* out: buckets + 1 */
+    GLOBAL int *dealt_keys;    /* scratch: count + 2 SORT_MARGIN */
+    GLOBAL int *dealt_origins; /* scratch */
+    GLOBAL int *refused;       /* out: 1 if a bucket was too full, else 0 */
 } Sort;
 
 FUNCTION void count_buckets(Group group, Sort sort) {
@@ -23,64 +24,92 @@ FUNCTION void count_buckets(Group group, Sort sort) {
     if (THREAD == 0)
         *sort.refused = 0;
     barrier_in_group();
-    FOR_EACH (i, sort.count) {
-        int earlier = shared_add(&sort.bucket_start[sort.keys[i] >> sort.bucket_shift], 1);
-        sort.origins[i] = earlier;
-        if (earlier == MOST_KEYS_IN_BUCKET)
+    FOR_EACH_LANE (i, sort.count) {
+        Mask live = lanes_below(i, sort.count);
+        scatter_count(sort.bucket_start, load_int(sort.keys + i, live) >> sort.bucket_shift,
+                      sort.origins + i, live);
+    }
+    barrier_in_group();
+    FOR_EACH_LANE (i, sort.buckets) {
+        Mask live = lanes_below(i, sort.buckets);
+        if (any_lane(live & (load_int(sort.bucket_start + i, live) > MOST_KEYS_IN_BUCKET)))
             shared_store(sort.refused, 1);
     }
     scan_in_group(group, sort.bucket_start, sort.buckets);
 }
 
-FUNCTION void deal_into_buckets(Sort sort) {
-    FOR_EACH (i, sort.count) {
-        int key = sort.keys[i];
-        int place = sort.bucket_start[key >> sort.bucket_shift] + sort.origins[i];
-        sort.dealt_keys[place] = key;
-        sort.dealt_origins[place] = i;
+/* The margins on either side of the dealt keys stop every search. */
+FUNCTION void deal_into_buckets(Sort sort, GLOBAL int *dealt) {
+    FOR_EACH (i, SORT_MARGIN) {
+        dealt[-1 - i] = -1;
+        dealt[sort.count + i] = INT32_MAX;
+    }
+    FOR_EACH_LANE (i, sort.count) {
+        Mask live = lanes_below(i, sort.count);
+        Ints start =
+            gather_int(sort.bucket_start, load_int(sort.keys + i, live) >> sort.bucket_shift, live);
+        store_int(sort.origins + i, start + load_int(sort.origins + i, live), live);
+    }
+    FOR_EACH_LANE (i, sort.count) {
+        Mask live = lanes_below(i, sort.count);
+        Ints place = load_int(sort.origins + i, live);
+        scatter_int(dealt, place, load_int(sort.keys + i, live), live);
+        scatter_int(sort.dealt_origins, place, lane_index(i), live);
     }
     barrier_in_group();
 }
 
-/* How far the keys at `i` must move to pass those of their bucket that are out of order. Ties are
- * rare, so the origins are compared only on a second call, if `tied` asks for one. */
-FUNCTION Ints distance_to_move(Sort sort, int i, Mask live, bool by_origin, Mask *tied) {
-    Ints key = load_int(sort.dealt_keys + i, live), origin = load_int(sort.dealt_origins + i, live);
-    Ints lowest = key & -(1 << sort.bucket_shift), highest = key | ((1 << sort.bucket_shift) - 1);
-    Ints distance = ints(0);
-    for (int step = 1;; step++) {
-        Mask has_before = live & (lane_index(i) >= step);
-        Mask has_after = lane_index(i) < sort.count - step;
-        Ints before = load_int_or(sort.dealt_keys + i - step, has_before, -1);
-        Ints after = load_int_or(sort.dealt_keys + i + step, has_after, INT32_MAX);
-        Mask passes_before = before > key, passes_after = after < key;
-        if (by_origin) {
-            passes_before |= (before == key) &
-                             (load_int_or(sort.dealt_origins + i - step, has_before, 0) > origin);
-            passes_after |= (after == key) &
-                            (load_int_or(sort.dealt_origins + i + step, has_after, 0) < origin);
+/* How many keys of their bucket, on one side, the keys at `dealt` must pass. */
+FUNCTION Ints keys_to_pass(GLOBAL const int *dealt, Mask live, int bucket_shift, int direction) {
+    Ints key = load_int(dealt, live), other, passed = ints(0);
+    do {
+        UNROLL
+        for (int step = 0; step < SORT_STRIDE; step++) {
+            dealt += direction;
+            other = load_int(dealt, live);
+            passed += one_if(direction > 0 ? other < key : other > key);
         }
-        distance += one_if(passes_after) - one_if(passes_before);
-        *tied |= (before == key) | (after == key);
-        if (!any_lane(live & ((before >= lowest) | (after <= highest))))
-            return distance;
-    }
+    } while (any_lane(live & ((other ^ key) >> bucket_shift == 0)));
+    return passed;
 }
 
-/* Has barriers before and after. Returns the number of keys sorted: none if it refused. */
+/* Has barriers before and after. Returns the number of keys sorted: none if it refused. Equal keys
+ * come in any order. */
 FUNCTION int sort_in_group(Group group, Sort sort) {
+    GLOBAL int *dealt = sort.dealt_keys + SORT_MARGIN;
     count_buckets(group, sort);
     if (*sort.refused)
         sort.count = 0;
-    deal_into_buckets(sort);
+    deal_into_buckets(sort, dealt);
     FOR_EACH_LANE (i, sort.count) {
-        Mask live = lanes_below(i, sort.count), tied = ints(0);
-        Ints distance = distance_to_move(sort, i, live, false, &tied);
-        if (any_lane(live & tied))
-            distance = distance_to_move(sort, i, live, true, &tied);
-        Ints place = lane_index(i) + distance;
-        scatter_int(sort.keys, place, load_int(sort.dealt_keys + i, live), live);
+        Mask live = lanes_below(i, sort.count);
+        Ints place = lane_index(i) + keys_to_pass(dealt + i, live, sort.bucket_shift, 1) -
+                     keys_to_pass(dealt + i, live, sort.bucket_shift, -1);
+        scatter_int(sort.keys, place, load_int(dealt + i, live), live);
         scatter_int(sort.origins, place, load_int(sort.dealt_origins + i, live), live);
+    }
+    barrier_in_group();
+    return sort.count;
+}
+
+FUNCTION void order_equal_keys(Sort sort, int first) {
+    for (int next = first + 1; next < sort.count && sort.keys[next] == sort.keys[first]; next++) {
+        int origin = sort.origins[next], place = next;
+        for (; place > first && sort.origins[place - 1] > origin; place--)
+            sort.origins[place] = sort.origins[place - 1];
+        sort.origins[place] = origin;
+    }
+}
+
+/* The same, and equal keys keep their order. */
+FUNCTION int stable_sort_in_group(Group group, Sort sort) {
+    sort.count = sort_in_group(group, sort);
+    FOR_EACH_LANE (i, sort.count - 1) {
+        Mask live = lanes_below(i, sort.count - 1);
+        FOR_CHOSEN_LANES (
+            tied, i, live & (load_int(sort.keys + i, live) == load_int(sort.keys + i + 1, live)))
+            if (tied == 0 || sort.keys[tied - 1] != sort.keys[tied])
+                order_equal_keys(sort, tied);
     }
     barrier_in_group();
     return sort.count;

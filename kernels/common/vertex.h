@@ -3,7 +3,7 @@
 
 #include "kernels/dialect/interface.h"
 
-enum { Z_BUCKETS = 2048, VERTEX_COLUMNS = 21, VERTEX_COLUMN_SPARE = 1 + LIST_OVERHANG };
+enum { Z_BUCKETS = 2048, VERTEX_COLUMNS = 21 };
 
 #define VERTEX_FIELDS(Real, Integer)            \
     Real x, y, z, variance_x;                   \

@@ -45,9 +45,9 @@ FUNCTION GLOBAL float *next_real_column(Columns *columns) {
 }
 
 FUNCTION void lay_out(const Work *work, int event, Tracks *tracks, Seeds *seeds) {
-    size_t first = (size_t)work->track_offsets[event] + event * VERTEX_COLUMN_SPARE;
+    size_t first = (size_t)work->track_offsets[event] + event * EVENT_SPARE;
     tracks->count = work->track_offsets[event + 1] - work->track_offsets[event];
-    Columns columns = {work->scratch + first * VERTEX_COLUMNS, tracks->count + VERTEX_COLUMN_SPARE};
+    Columns columns = {work->scratch + first * VERTEX_COLUMNS, tracks->count + EVENT_SPARE};
     tracks->row = next_column(&columns);
     tracks->first_near = next_column(&columns);
     tracks->end_near = next_column(&columns);

@@ -81,7 +81,7 @@ FUNCTION int sort_usable_tracks(const Work *work, Group group, Tracks tracks, Se
                  tracks.first_near,
                  tracks.end_near,
                  work->refused + group.item};
-    count = sort_in_group(group, sort);
+    count = stable_sort_in_group(group, sort);
     FOR_EACH_LANE (i, count) {
         Mask live = lanes_below(i, count);
         Ints row = gather_int(usable, load_int(tracks.row + i, live), live),

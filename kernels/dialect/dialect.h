@@ -32,6 +32,8 @@
 #include "kernels/dialect/lanes.h"
 #include "kernels/dialect/teams.h"
 
+#include "kernels/dialect/lists.h"
+
 #define FOR_EACH(i, count) for (int i = THREAD; i < (count); i += THREADS)
 
 /* `i` is the first lane's element; lanes_below(i, count) says which lanes have one. */

@@ -34,14 +34,21 @@ typedef uint uint32_t;
         FIELDS(float, int32_t)                    \
     } Name
 
-/* A packed store may write this far past a list's end. */
-enum { LIST_OVERHANG = 16 };
+enum {
+    LIST_OVERHANG = 16, /* a packed store may write this far past a list's end */
+    SORT_MARGIN = 32,
+    /* A scratch array has this many elements for each event besides one for each row: enough for a
+     * scan's total, a packed store or a sort. */
+    EVENT_SPARE = 2 * SORT_MARGIN,
+};
 
 /* A table that lanes look up without a gather has exactly this many floats. */
 enum { SMALL_TABLE_SIZE = 16 };
 
 /* Threads in a group on a GPU. A backend may give fewer to whole-item kernels. */
-enum { SPREAD_THREADS = 128, MOST_GROUP_THREADS = 1024, WARP_TEAM_THREADS = 8 };
+enum { SPREAD_THREADS = 128, MOST_GROUP_THREADS = 1024 };
+enum { GROUP_SHARED_INTS = MOST_GROUP_THREADS + MOST_GROUP_THREADS / 32 }; /* for a scan */
+#define WARP_TEAM_THREADS 16
 
 #if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
 #define DECLARE_KERNEL(name) struct name##_kernel

@@ -60,11 +60,6 @@ FUNCTION void store_narrow(void *place, size_t bytes, Ints values, Mask mask) {
         _mm_storeu_si64(place, _mm_packus_epi16(halves, halves));
 }
 
-FUNCTION Ints gather_int(const void *array, Ints index, Mask mask) {
-    return (Ints)_mm256_mask_i32gather_epi32(_mm256_setzero_si256(), array, (__m256i)index,
-                                             (__m256i)mask, 4);
-}
-
 FUNCTION Floats look_up(const float *small_table, Ints index) {
     return blend(index < WIDTH,
                  _mm256_permutevar8x32_ps(_mm256_loadu_ps(small_table), (__m256i)index),

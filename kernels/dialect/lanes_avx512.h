@@ -47,11 +47,6 @@ FUNCTION void store_narrow(void *place, size_t bytes, Ints values, Mask mask) {
         _mm_mask_storeu_epi8(place, mask_bits(mask), _mm512_cvtepi32_epi8((__m512i)values));
 }
 
-FUNCTION Ints gather_int(const void *array, Ints index, Mask mask) {
-    return (Ints)_mm512_mask_i32gather_epi32(_mm512_setzero_si512(), mask_bits(mask),
-                                             (__m512i)index, array, 4);
-}
-
 FUNCTION Floats look_up(const float *small_table, Ints index) {
     return _mm512_permutexvar_ps((__m512i)index, _mm512_loadu_ps(small_table));
 }

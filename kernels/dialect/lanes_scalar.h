@@ -53,12 +53,42 @@ FUNCTION float greater_floats(float a, float b) {
 /* Reads 32-bit integers only under the mask, however far outside the others are. */
 #define load_int_or(place, mask, otherwise) ((mask) ? *(place) : (otherwise))
 
-/* 32-bit elements by index. Lanes outside the mask give 0. */
+/* 32-bit elements by index. Lanes outside the mask give 0, but may read element 0. */
 #define gather(array, index, mask) ((mask) ? (array)[index] : 0.0f)
 #define gather_int(array, index, mask) ((mask) ? (int)(array)[index] : 0)
+#define prefetch(array, index) /* a hint that a gather will follow */
 #define look_up(small_table, index) ((small_table)[index])
-#define scatter(array, index, values, mask) store((array) + (index), values, mask)
-#define scatter_int scatter
+#define scatter_int(array, index, values, mask) store((array) + (index), values, mask)
+
+/* Updates by index, for which lanes and threads may name the same place. */
+FUNCTION void scatter_add(GLOBAL int *array, int index, int value, Mask mask) {
+    if (mask && value != 0)
+        shared_add(&array[index], value);
+}
+
+FUNCTION void scatter_max(GLOBAL int *array, int index, int value, Mask mask) {
+    if (mask)
+        shared_max(&array[index], value);
+}
+
+/* Adds one, and stores the earlier counts consecutively. */
+FUNCTION void scatter_count(GLOBAL int *array, int index, GLOBAL int *earlier, Mask mask) {
+    if (mask)
+        *earlier = shared_add(&array[index], 1);
+}
+
+/* The same for four consecutive places. */
+FUNCTION void scatter_add_4(GLOBAL int *array, int index, const int *values, Mask mask) {
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        scatter_add(array, index + i, values[i], mask);
+}
+
+FUNCTION void scatter_max_4(GLOBAL int *array, int index, const int *values, Mask mask) {
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        scatter_max(array, index + i, values[i], mask);
+}
 
 #define COPY_RECORD(Target, target, Source, source) \
     do {                                            \

@@ -25,7 +25,6 @@ FUNCTION Ints blend_ints(Mask mask, Ints yes, Ints no);
 FUNCTION Ints running_sum(Ints values);
 FUNCTION Ints load_narrow(const void *place, size_t bytes, bool is_signed);
 FUNCTION void store_narrow(void *place, size_t bytes, Ints values, Mask mask);
-FUNCTION Ints gather_int(const void *array, Ints index, Mask mask);
 /* 128-bit quarter k of the result comes from places[4 k]. */
 FUNCTION Floats load_quarters(const float *const *places, int offset);
 
@@ -52,22 +51,87 @@ FUNCTION Floats blend(Mask mask, Floats yes, Floats no) {
 #define store(place, values, mask) store_narrow(place, 4, (Ints)floats(values), mask)
 #define store_int(place, values, mask) store_narrow(place, sizeof *(place), ints(values), mask)
 #define gather(array, index, mask) ((Floats)gather_int(array, index, mask))
-#define scatter(array, index, values, mask) scatter_int(array, index, (Ints)floats(values), mask)
 
 /* Lanes are cheaper to pick from memory than from a register, which the compiler would prefer. */
-#define THROUGH_MEMORY(lanes) __asm__("" : "+m"(lanes))
+#define SPILL(type, array, lanes)          \
+    type array[WIDTH];                     \
+    memcpy(array, &(lanes), sizeof array); \
+    __asm__("" : "+m"(array))
 
-FUNCTION void scatter_int(void *array, Ints index, Ints values, Mask mask) {
-    unsigned bits = mask_bits(mask);
-    int places[WIDTH], words[WIDTH];
-    memcpy(places, &index, sizeof places);
-    memcpy(words, &values, sizeof words);
-    THROUGH_MEMORY(places);
-    THROUGH_MEMORY(words);
+enum { LANES_AT_ONCE = 8 };
+
+/* Runs `action` with `lane` and its `place` for each lane in the mask, in order. Reading several
+ * places before the first action spares their loads from waiting on its store. */
+#define FOR_PLACES(index, mask, action)                                        \
+    do {                                                                       \
+        SPILL(unsigned, spilled_places, index);                                \
+        unsigned bits = mask_bits(mask);                                       \
+        if (__builtin_expect(bits == (1u << WIDTH) - 1, 1)) {                  \
+            UNROLL                                                             \
+            for (int first = 0; first < WIDTH; first += LANES_AT_ONCE) {       \
+                size_t places[LANES_AT_ONCE];                                  \
+                UNROLL                                                         \
+                for (int k = 0; k < LANES_AT_ONCE; k++) {                      \
+                    places[k] = spilled_places[first + k];                     \
+                    __asm__ volatile("" : "+r"(places[k]));                    \
+                }                                                              \
+                UNROLL                                                         \
+                for (int lane = first; lane < first + LANES_AT_ONCE; lane++) { \
+                    size_t place = places[lane - first];                       \
+                    action;                                                    \
+                }                                                              \
+            }                                                                  \
+        } else {                                                               \
+            for (; bits; bits &= bits - 1) {                                   \
+                int lane = lowest_lane(bits);                                  \
+                size_t place = spilled_places[lane];                           \
+                action;                                                        \
+            }                                                                  \
+        }                                                                      \
+    } while (0)
+
+FUNCTION void scatter_int(int *array, Ints index, Ints values, Mask mask) {
+    SPILL(int, words, values);
+    FOR_PLACES(index, mask, array[place] = words[lane]);
+}
+
+FUNCTION void scatter_add(int *array, Ints index, Ints values, Mask mask) {
+    SPILL(int, words, values);
+    FOR_PLACES(index, mask, shared_add(&array[place], words[lane]));
+}
+
+FUNCTION void scatter_max(int *array, Ints index, Ints values, Mask mask) {
+    SPILL(int, words, values);
+    FOR_PLACES(index, mask, shared_max(&array[place], words[lane]));
+}
+
+FUNCTION void scatter_count(int *array, Ints index, int *earlier, Mask mask) {
+    FOR_PLACES(index, mask, earlier[lane] = array[place]++);
+}
+
+/* Separate loads beat the gather instruction on AMD's processors, and overlap their cache misses.
+ */
+FUNCTION Ints gather_int(const void *array, Ints index, Mask mask) {
+    if (!any_lane(mask))
+        return ints(0);
+    index &= mask;
+    SPILL(unsigned, places, index);
+    const int *words = array;
+    Ints values;
+    UNROLL
+    for (int lane = 0; lane < WIDTH; lane++) {
+        int word;
+        memcpy(&word, words + places[lane], sizeof word);
+        values[lane] = word;
+    }
+    return values & mask;
+}
+
+FUNCTION void prefetch(const int *array, Ints index) {
+    SPILL(unsigned, places, index);
     UNROLL
     for (int lane = 0; lane < WIDTH; lane++)
-        if (bits == (1u << WIDTH) - 1 || bits >> lane & 1)
-            memcpy((int *)array + places[lane], &words[lane], sizeof(int));
+        __builtin_prefetch(array + places[lane]);
 }
 
 /* Transposes each 128-bit quarter of four vectors. */
@@ -83,10 +147,8 @@ FUNCTION void transpose_quarters(Floats rows[4]) {
 }
 
 FUNCTION void gather_fields(void *lanes, const void *records, int fields, Ints index) {
-    unsigned offsets[WIDTH];
     Uints scaled = (Uints)index * (unsigned)fields;
-    memcpy(offsets, &scaled, sizeof offsets);
-    THROUGH_MEMORY(offsets);
+    SPILL(unsigned, offsets, scaled);
     const float *places[WIDTH];
     UNROLL
     for (int lane = 0; lane < WIDTH; lane++)
@@ -100,6 +162,24 @@ FUNCTION void gather_fields(void *lanes, const void *records, int fields, Ints i
         for (int row = 0; row < 4; row++)
             memcpy((Floats *)lanes + field + row, &rows[row], sizeof(Floats));
     }
+}
+
+#define QUAD_OF_LANE(rows, lane) _mm_load_si128((const __m128i *)&(rows)[(lane) % 4] + (lane) / 4)
+#define SCATTER_QUADS(operation)                                                                   \
+    Floats rows[4] = {(Floats)values[0], (Floats)values[1], (Floats)values[2], (Floats)values[3]}; \
+    transpose_quarters(rows);                                                                      \
+    __asm__("" : "+m"(rows));                                                                      \
+    FOR_PLACES(index, mask,                                                                        \
+               _mm_storeu_si128((__m128i *)(array + place),                                        \
+                                operation(_mm_loadu_si128((__m128i *)(array + place)),             \
+                                          QUAD_OF_LANE(rows, lane))))
+
+FUNCTION void scatter_add_4(int *array, Ints index, const Ints values[4], Mask mask) {
+    SCATTER_QUADS(_mm_add_epi32);
+}
+
+FUNCTION void scatter_max_4(int *array, Ints index, const Ints values[4], Mask mask) {
+    SCATTER_QUADS(_mm_max_epi32);
 }
 
 FUNCTION void store_fields(void *records, const void *lanes, int fields, Mask mask) {

@@ -6,8 +6,7 @@
 #define SHARED
 #define THREAD ((int)(blockIdx.x * blockDim.x + threadIdx.x))
 #define THREADS ((int)(gridDim.x * blockDim.x))
-#define TEAM_THREADS 8
-static_assert(TEAM_THREADS == WARP_TEAM_THREADS, "the host sizes scratch memory by teams");
+#define TEAM_THREADS WARP_TEAM_THREADS
 
 typedef struct {
     int item;
@@ -27,14 +26,19 @@ typedef struct {
 #define bits_of_float __float_as_int
 #define float_of_bits __int_as_float
 
-#define CUDA_KERNEL(name, threads, shared_ints)               \
-    FUNCTION void name##_body(const Work *work, Group group); \
-    extern "C" __global__ void __launch_bounds__(threads)     \
-        name(const __grid_constant__ Work work) {             \
-        __shared__ int shared[shared_ints];                   \
-        name##_body(&work, Group{(int)blockIdx.y, shared});   \
-    }                                                         \
+/* The kernels wait on memory, so they do best with few registers and many groups resident. */
+#define GROUPS_RESIDENT \
+    (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 ? 2 : 1)
+#define SPREAD_RESIDENT 8
+
+#define CUDA_KERNEL(name, threads, groups, shared_ints)           \
+    FUNCTION void name##_body(const Work *work, Group group);     \
+    extern "C" __global__ void __launch_bounds__(threads, groups) \
+        name(const __grid_constant__ Work work) {                 \
+        __shared__ int shared[shared_ints];                       \
+        name##_body(&work, Group{(int)blockIdx.y, shared});       \
+    }                                                             \
     FUNCTION void name##_body(const Work *work, Group group)
 
-#define GROUP_KERNEL(name) CUDA_KERNEL(name, MOST_GROUP_THREADS, MOST_GROUP_THREADS)
-#define SPREAD_KERNEL(name) CUDA_KERNEL(name, SPREAD_THREADS, 1)
+#define GROUP_KERNEL(name) CUDA_KERNEL(name, MOST_GROUP_THREADS, GROUPS_RESIDENT, GROUP_SHARED_INTS)
+#define SPREAD_KERNEL(name) CUDA_KERNEL(name, SPREAD_THREADS, SPREAD_RESIDENT, 1)

@@ -1,7 +1,7 @@
 /* Teams: the lanes of one vector, or of a few threads in a warp, vote on which of them have
  * something to keep, and store those values one after another.
  *
- * store_packed may also overwrite one vector's worth of elements after those it keeps. */
+ * store_packed_int may also overwrite one vector's worth of elements after those it keeps. */
 #pragma once
 
 #define TEAM_LANES (WIDTH * TEAM_THREADS)
@@ -14,8 +14,8 @@ typedef unsigned Vote; /* a bit for each lane of the team */
 #if WIDTH > 1
 
 #define team_vote mask_bits
+#define team_vote_negative mask_bits
 #define vote_count __builtin_popcount
-#define store_packed(place, values, vote) store_compressed(place, (Ints)floats(values), vote)
 #define store_packed_int(place, values, vote) store_compressed(place, ints(values), vote)
 #define from_team_leader(value) (value)
 FUNCTION void team_barrier(void) {}
@@ -29,7 +29,7 @@ FUNCTION int first_in_warp(void) {
 }
 
 FUNCTION unsigned team_in_warp(void) {
-    return ((1u << TEAM_THREADS) - 1) << first_in_warp();
+    return UINT32_MAX >> (WARP_THREADS - TEAM_THREADS) << first_in_warp();
 }
 
 FUNCTION Vote team_vote(Mask mask) {
@@ -46,18 +46,23 @@ FUNCTION int from_team_leader(int value) {
 }
 
 #define vote_count(vote) ((int)count_bits(vote))
-#define store_packed(place, values, vote)                                   \
-    store((place) + vote_count((vote) & ((1u << TEAM_THREAD) - 1)), values, \
-          (vote) >> TEAM_THREAD & 1)
-#define store_packed_int store_packed
+#define votes_before(vote) vote_count((vote) & ((1u << TEAM_THREAD) - 1))
+#define own_vote(vote) ((vote) >> TEAM_THREAD & 1)
+#define store_packed_int(place, values, vote) \
+    store((place) + votes_before(vote), values, own_vote(vote))
 
 #else
 
 #define team_vote(mask) ((Vote)((mask) != 0))
 #define vote_count(vote) ((int)(vote)&1)
-#define store_packed store
+#define votes_before(vote) 0
+#define own_vote(vote) (vote)
 #define store_packed_int store
 #define from_team_leader(value) (value)
 FUNCTION void team_barrier(void) {}
 
+#endif
+
+#if WIDTH == 1
+#define team_vote_negative(values) team_vote((values) < 0)
 #endif

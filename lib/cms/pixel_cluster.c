@@ -96,7 +96,8 @@ static void use_digis(const Clusterer *clusterer, Job *job, ClusterWork *work) {
 
 static void allocate_scratch(Job *job, ClusterWork *work) {
     Queue *queue = job->queue;
-    size_t events = (size_t)job->in->events, pixels = (size_t)table_rows(job->in, "digis") + events;
+    size_t events = (size_t)job->in->events,
+           pixels = (size_t)table_rows(job->in, "digis") + events * EVENT_SPARE;
     ALLOCATE(queue, work->bucket_start, events * (PIXEL_BUCKETS + 1));
     ALLOCATE(queue, work->address, pixels);
     ALLOCATE(queue, work->origin, pixels);

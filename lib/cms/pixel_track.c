@@ -8,15 +8,16 @@
 #include <math.h>
 
 #define GEV_PER_TESLA_CM 0.00299792458f
+#define HIGHLAND_GEV 0.0118f /* 13.6 MeV, times the logarithmic term for a few percent of X0 */
 
 enum {
-    SEARCH_THREADS = 1 << 17, /* for a whole batch: enough to fill a GPU */
-    MOST_LIST_BYTES = 256 << 20,
+    SEARCH_THREADS = 1 << 18, /* for a whole batch: enough to fill a GPU */
+    MOST_LIST_BYTES = 384 << 20,
 };
 
 typedef struct {
     TrackWork work;
-    float field_tesla;
+    float field_tesla, material_x0;
     LeastPt least_pt;
     bool completes_hits;
 } Tracker;
@@ -31,7 +32,8 @@ static const Parameter parameters[] = {
      offsetof(Tracker, least_pt.skipping)},
     {"max-z", "CM", "how far along z from the beam spot", 15, 0.1, 30, SETTING(most_z_from_beam)},
     {"max-tip", "CM", "about how far from the beam line", 0.2, 0.01, 1, SETTING(most_tip)},
-    {"material", "X0", "radiation lengths in a layer", 0.018, 0.001, 0.2, SETTING(material)},
+    {"material", "X0", "radiation lengths in a layer", 0.018, 0.001, 0.2,
+     offsetof(Tracker, material_x0)},
     {"min-score", "S", "log odds that a track must exceed", -0.5, -10, 30, SETTING(least_score)},
 };
 
@@ -73,6 +75,7 @@ static Status open_tracker(void *state, Setup *setup) {
     TRY(read_beam_spot(setup, &beam));
     describe_beam(settings, beam);
     settings->bend_times_pt = 0.5f * GEV_PER_TESLA_CM * tracker->field_tesla;
+    settings->kink_per_bend = HIGHLAND_GEV * sqrtf(tracker->material_x0) / settings->bend_times_pt;
     settings->length_per_cot = geometry->barrel_thickness / geometry->pitch[1];
     tracker->least_pt.skipping = fmaxf(tracker->least_pt.skipping, tracker->least_pt.neighbouring);
 
@@ -128,7 +131,7 @@ static Status index_hits(Tracking *tracking) {
     Queue *queue = tracking->queue;
     TrackWork *work = &tracking->work;
     size_t events = (size_t)tracking->events,
-           hits = (size_t)table_rows(tracking->job->in, "hits") + events;
+           hits = (size_t)table_rows(tracking->job->in, "hits") + events * EVENT_SPARE;
     USE_HIT_COLUMNS(*work, tracking->job, tracking->job->in);
     work->counts = queue_upload(queue, queue_allocate_host(queue, events * sizeof(TrackCounts)),
                                 events * sizeof(TrackCounts));
@@ -137,11 +140,8 @@ static Status index_hits(Tracking *tracking) {
     ALLOCATE(queue, work->hit_origin, hits);
     ALLOCATE(queue, work->unsorted_hits, hits);
     ALLOCATE(queue, work->hits, hits);
-    ALLOCATE(queue, work->hit_phi, hits);
-    ALLOCATE(queue, work->hit_r, hits);
-    ALLOCATE(queue, work->hit_z, hits);
-    ALLOCATE(queue, work->hit_least_cot, hits);
-    ALLOCATE(queue, work->hit_most_cot, hits);
+    ALLOCATE(queue, work->hit_keys, hits);
+    ALLOCATE(queue, work->search_hits, hits * sizeof(SearchHit) / sizeof(int32_t));
     ALLOCATE(queue, work->windows, hits * WINDOW_COLUMNS);
     ALLOCATE(queue, work->triplet_start, hits);
     ALLOCATE(queue, work->best_score, hits);
@@ -159,7 +159,7 @@ static int allocate_team_lists(Tracking *tracking) {
             longest ? (longest * lanes / LIST_OVERHANG + 2) * LIST_OVERHANG : 0;
     }
     size_t per_team =
-        place_events(tracking, tracking->sizes, &tracking->work.list_offsets) * TEAM_LISTS;
+        place_events(tracking, tracking->sizes, &tracking->work.list_offsets) * TEAM_LIST_WORDS;
     int threads = SEARCH_THREADS / tracking->events;
     while (threads > SPREAD_THREADS &&
            per_team * sizeof(int32_t) * (size_t)queue_teams(tracking->queue, threads) >
@@ -232,7 +232,7 @@ static Status fit_and_select(Tracking *tracking) {
     size_t winners = place_events(tracking, tracking->sizes, &work->winner_offsets);
     ALLOCATE(tracking->queue, work->fitted, winners);
     ALLOCATE(tracking->queue, work->selection,
-             (winners + events * (1 + LIST_OVERHANG)) * SELECTION_COLUMNS);
+             (winners + events * EVENT_SPARE) * SELECTION_COLUMNS);
     ALLOCATE(tracking->queue, work->z_counts, events * (Z_BINS + 1));
     launch(tracking, &fit_tracks_kernel, winners);
     launch(tracking, &select_tracks_kernel, 0);

@@ -66,7 +66,7 @@ static void prepare_search(Job *job, VertexWork *work) {
     work->score = job_column(job, job->in, "tracks", "score");
     work->vertex_of_track = job_output(job, "tracks", "vertex");
     ALLOCATE(job->queue, work->bucket_start, events * (Z_BUCKETS + 1));
-    ALLOCATE(job->queue, work->scratch, (tracks + events * VERTEX_COLUMN_SPARE) * VERTEX_COLUMNS);
+    ALLOCATE(job->queue, work->scratch, (tracks + events * EVENT_SPARE) * VERTEX_COLUMNS);
     ALLOCATE(job->queue, work->fitted, tracks);
     ALLOCATE(job->queue, work->seed_counts, events);
     ALLOCATE(job->queue, work->vertex_counts, events);

@@ -16,7 +16,7 @@ enum {
     MOST_BATCH_BYTES = 128 << 20,
     TYPICAL_EVENT_BYTES = 256 << 10,
     FEWEST_GPU_WORKERS = 2,
-    MOST_GPU_WORKERS = 8,
+    MOST_GPU_WORKERS = 12,
 };
 
 static long clamp(long value, long least, long most) {
