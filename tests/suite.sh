@@ -9,6 +9,11 @@ set -u
 cd "$(dirname "$0")/.." || exit
 [ $# -gt 0 ] || set -- tests
 
+if ! printf 'Bats 1.7.0\n%s\n' "$(bats --version)" | sort -CV; then
+    echo "The tests need bats 1.7 or later, as in Debian 12 and Ubuntu 24.04." >&2
+    exit 1
+fi
+
 # bats announces how many tests there are, so those that never report count as failed.
 bats --tap --print-output-on-failure "$@" </dev/null | awk '
     { print; fflush() }
