@@ -40,6 +40,11 @@ void queue_close(Queue *queue) {
         backend->close_channel(&queue->channel);
 }
 
+void queue_start_batch(Queue *queue, Pool *host) {
+    pool_recycle(&queue->results);
+    queue->host = host;
+}
+
 static void *take(Queue *queue, Pool *pool, size_t bytes) {
     void *address = queue->status == STATUS_OK ? pool_take(pool, bytes) : NULL;
     if (!address && queue->status == STATUS_OK)
@@ -59,7 +64,7 @@ void *queue_allocate_host(Queue *queue, size_t bytes) {
 }
 
 void *queue_allocate_result(Queue *queue, size_t bytes) {
-    return take(queue, &queue->results, bytes);
+    return take(queue, queue_in_host_memory(queue) ? queue->host : &queue->results, bytes);
 }
 
 void *queue_upload(Queue *queue, const void *host, size_t bytes) {

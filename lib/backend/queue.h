@@ -27,6 +27,9 @@ typedef struct {
 MUST_USE Status queue_open(Queue *queue, Device *device, Pool *host);
 void queue_close(Queue *queue);
 
+/* Frees the last batch's results, and takes host memory from `host` from now on. */
+void queue_start_batch(Queue *queue, Pool *host);
+
 /* Host memory that this queue's device copies fastest. */
 MemorySource queue_pinned_memory(Queue *queue);
 

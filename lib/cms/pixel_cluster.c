@@ -55,11 +55,11 @@ static Status open_clusterer(void *state, Setup *setup) {
     bool plain = !schema_table(setup->input, "digi_runs");
     clusterer->work.settings.plain = plain;
     TRY(setup_require(setup, &digis_table));
-    TRY(setup_require(setup, plain ? &digi_module_column : &digi_runs_table));
+    TRY(setup_require(setup, plain ? &plain_digis_table : &digi_runs_table));
     TRY(read_calibration(clusterer, setup));
     clusterer->keeps_digis = table_is_kept(setup->output, "digis");
     if (clusterer->keeps_digis) {
-        TRY(setup_provide(setup, &digi_module_column));
+        TRY(setup_provide(setup, &plain_digis_table));
         TRY(setup_provide(setup, &digi_hit_column));
     }
     TRY(setup_provide(setup, &hits_table));

@@ -33,9 +33,9 @@ static Status open_unpacker(void *state, Setup *setup) {
     bool plain = table_is_kept(setup->output, "digis");
     unpacker->work.settings.plain = plain;
     if (plain)
-        TRY(setup_provide(setup, &digi_module_column));
+        return setup_provide(setup, &plain_digis_table);
     TRY(setup_provide(setup, &digis_table));
-    return plain ? STATUS_OK : setup_provide(setup, &digi_runs_table);
+    return setup_provide(setup, &digi_runs_table);
 }
 
 static Status list_fragments(const Unpacker *unpacker, Job *job, FragmentList *list) {

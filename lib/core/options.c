@@ -20,7 +20,7 @@ static const struct {
     {TAKES_PIPELINE, {"conditions", 'c', "DIR", "a detector's conditions folder"}},
     {TAKES_PIPELINE, {"keep", 'k', "TABLE,...", "keep these tables in full, or all"}},
     {TAKES_PIPELINE, {"batch", 0, "N", "at most N events in a batch"}},
-    {TAKES_PIPELINE, {"strict", 0, NULL, "stop at the first damaged event"}},
+    {TAKES_PIPELINE, {"strict", 0, NULL, "stop at the first event with an error"}},
     {TAKES_PIPELINE, {"stats", 0, "[=json]", "report speed and memory on standard error"}},
     {TAKES_OUTPUT, {"output", 'o', "FILE", "write FILE, which appears only when whole"}},
     {TAKES_QUIET, {"quiet", 'q', NULL, "print no warnings"}},
@@ -82,7 +82,7 @@ static Status refuse_option(const Syntax *syntax, int code, const char *word) {
         return fail(STATUS_USAGE, "%s needs a value; see %s --help", word, syntax->name);
     char letter[] = {'-', (char)optopt, 0};
     bool is_letter = optopt > 0 && optopt < FIRST_LONG_CODE && strncmp(word, "--", 2) != 0;
-    return fail(STATUS_USAGE, "unknown option %s; see %s --help", is_letter ? letter : word,
+    return fail(STATUS_USAGE, "unknown or ambiguous option %s; see %s --help", is_letter ? letter : word,
                 syntax->name);
 }
 

@@ -34,6 +34,15 @@ bool same_column(const ColumnSchema *a, const ColumnSchema *b) {
     return strcmp(a->name, b->name) == 0 && a->type == b->type && a->length == b->length;
 }
 
+static bool has_columns(const TableSchema *table, const TableSchema *wanted) {
+    for (int i = 0; i < wanted->column_count; i++) {
+        int position = schema_column(table, wanted->columns[i].name);
+        if (position < 0 || !same_column(&table->columns[position], &wanted->columns[i]))
+            return false;
+    }
+    return true;
+}
+
 bool schema_add(Schema *schema, const TableSchema *table) {
     int position = table_position(schema, table->name);
     if (position < 0) {
@@ -43,6 +52,8 @@ bool schema_add(Schema *schema, const TableSchema *table) {
         return true;
     }
     TableSchema *present = &schema->tables[position];
+    if (has_columns(table, present))
+        present->column_count = 0;
     for (int i = 0; i < table->column_count; i++) {
         if (schema_column(present, table->columns[i].name) >= 0)
             continue;

@@ -51,7 +51,8 @@ int schema_column(const TableSchema *table, const char *name);
 
 bool same_column(const ColumnSchema *a, const ColumnSchema *b);
 
-/* Adds the table, or those of its columns that the schema lacks. False if there is no room. */
+/* Adds the table, or those of its columns that the schema lacks. If it has all the present
+ * columns, its order holds. False if there is no room. */
 bool schema_add(Schema *schema, const TableSchema *table);
 
 void schema_drop(Schema *schema, const char *name);

@@ -28,12 +28,21 @@ static long usable_processors(void) {
     return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
 }
 
+/* The stages share their workers and batches, so the lowest of their limits holds. */
+static Status lower_limit(const Arguments *arguments, const char *name, long most, long *limit) {
+    long given = 0;
+    TRY(option_integer(arguments, name, 1, most, &given));
+    if (given && (!*limit || given < *limit))
+        *limit = given;
+    return STATUS_OK;
+}
+
 static Status read_options(Pipeline *pipeline) {
     long workers = 0, batch = 0;
     for (int i = 0; i < pipeline->stage_count; i++) {
         const Arguments *arguments = &pipeline->stages[i].arguments;
-        TRY(option_integer(arguments, "threads", 1, MOST_WORKERS, &workers));
-        TRY(option_integer(arguments, "batch", 1, MOST_BATCH_EVENTS, &batch));
+        TRY(lower_limit(arguments, "threads", MOST_WORKERS, &workers));
+        TRY(lower_limit(arguments, "batch", MOST_BATCH_EVENTS, &batch));
         pipeline->strict |= option_text(arguments, "strict") != NULL;
         pipeline->quiet |= option_text(arguments, "quiet") != NULL;
         if (option_text(arguments, "stats"))
@@ -95,9 +104,11 @@ static Status open_stages(Pipeline *pipeline) {
     for (int i = 0; i < pipeline->stage_count; i++) {
         Stage *stage = &pipeline->stages[i];
         Queue *queue = &pipeline->setup_queues[pipeline->device_of_stage[i]];
-        Status status = stage_open(stage, schema, &pipeline->library, queue);
-        if (i == 0 && pipeline->reader && status == STATUS_BAD_INPUT)
+        Status status = stage_check_input(stage, schema);
+        if (pipeline->reader && status == STATUS_BAD_INPUT)
             status = in_context(status, "%s", stream_reader_name(pipeline->reader));
+        if (status == STATUS_OK)
+            status = stage_open(stage, schema, &pipeline->library, queue);
         TRY(pipeline->stage_count > 1
                 ? in_context(status, "%s", stage_descriptions[stage->kind].name)
                 : status);

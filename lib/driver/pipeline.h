@@ -1,13 +1,13 @@
 /* The one driver behind every filter and chain.
  *
  * Each worker thread takes a portion of the input, runs every stage on it in its own queue, and
- * writes the result when its turn comes. Several workers overlap reading, copies, kernels and
- * writing, and the turns keep the events in order. */
+ * posts the result to the outbox, which keeps the events in order. Several workers overlap reading,
+ * copies, kernels and writing. */
 #pragma once
 
+#include "lib/driver/outbox.h"
 #include "lib/driver/source.h"
 #include "lib/driver/stage.h"
-#include "lib/driver/turnstile.h"
 
 enum { MAX_STAGES = 8 };
 
@@ -45,10 +45,7 @@ typedef struct {
     StreamWriter *writer;
 
     _Atomic uint64_t next_ticket;
-    _Atomic bool stopping;
-    Turnstile writing; /* also guards the rest */
-    Status status;     /* the failure that is first in event order */
-    char message[MESSAGE_SIZE];
+    Outbox outbox;
     Tally tally;
 } Pipeline;
 

@@ -3,7 +3,9 @@
 
 #include "lib/report/missing_table.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 static const Detector *detector_of_folder(const char *folder) {
     for (int i = 0; i < detector_count; i++)
@@ -17,10 +19,12 @@ static Status find_given_folder(Stage *stage, const char **found) {
     int position = 0;
     for (const char *folder;
          (folder = next_option_text(&stage->arguments, "conditions", &position));) {
+        if (access(folder, R_OK) != 0)
+            return fail(STATUS_BAD_INPUT, "cannot read the conditions in %s: %s", folder, strerror(errno));
         const Detector *detector = detector_of_folder(folder);
         if (!detector)
             return fail(STATUS_BAD_INPUT,
-                        "%s is not a folder of conditions; see hitpipe-conditions(5)", folder);
+                        "%s holds no conditions; -c names the folder that has files such as %s", folder, detectors[0]->files[0]);
         if (!stage->detector)
             stage->detector = detector;
         if (detector == stage->detector)
@@ -147,21 +151,20 @@ static Status open_step(Stage *stage, Setup *setup) {
     return queue_wait(setup->queue);
 }
 
-static Status check_input(const Stage *stage, const Setup *setup) {
+Status stage_check_input(const Stage *stage, const Schema *input) {
     const char *table = stage_descriptions[stage->kind].reads;
     if (!table)
-        return setup->input ? fail(STATUS_USAGE, "unpack reads raw data, so it must come first")
+        return input ? fail(STATUS_USAGE, "unpack reads raw data, so it must come first")
                             : STATUS_OK;
-    if (!schema_table(setup->input, table))
-        return fail_missing_table(setup->input, table);
-    if (!is_errors_table(schema_table(setup->input, errors_table.name)))
+    if (!schema_table(input, table))
+        return fail_missing_table(input, table);
+    if (!is_errors_table(schema_table(input, errors_table.name)))
         return fail(STATUS_BAD_INPUT, "the stream's errors table is not that of hitpipe-stream(5)");
     return STATUS_OK;
 }
 
 Status stage_open(Stage *stage, const Schema *input, Library *library, Queue *queue) {
     Setup setup = {input, &stage->output, &library->conditions, queue};
-    TRY(check_input(stage, &setup));
     TRY(start_output(stage, input));
     TRY(open_conditions(stage, library));
     drop_tables(stage);

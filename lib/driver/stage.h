@@ -36,8 +36,10 @@ typedef struct {
 MUST_USE Status stage_parse(Stage *stage, StageKind kind, int argc, char **argv,
                             const Arguments *inherited);
 
-/* Finds the detector and its conditions, prepares the step on `queue`, and lays out the output.
- * `input` is NULL at the start of a pipeline on raw data. */
+/* Fails unless the input has the stage's table. `input` is NULL for raw data. */
+MUST_USE Status stage_check_input(const Stage *stage, const Schema *input);
+
+/* Finds the detector and its conditions, prepares the step on `queue`, and lays out the output. */
 MUST_USE Status stage_open(Stage *stage, const Schema *input, Library *library, Queue *queue);
 
 void stage_close(Stage *stage);

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { TURNSTILE_GATES = 64 }; /* so that a turn wakes one thread rather than all */
@@ -11,7 +9,7 @@ enum { TURNSTILE_GATES = 64 }; /* so that a turn wakes one thread rather than al
 typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t gates[TURNSTILE_GATES];
-    _Atomic uint64_t turn;
+    uint64_t turn;
 } Turnstile;
 
 static inline void turnstile_init(Turnstile *turnstile) {
@@ -21,14 +19,9 @@ static inline void turnstile_init(Turnstile *turnstile) {
     turnstile->turn = 0;
 }
 
-static inline bool turnstile_is_open(const Turnstile *turnstile, uint64_t ticket) {
-    return turnstile->turn == ticket;
-}
-
-/* May be called again by the thread that has entered. */
 static inline void turnstile_enter(Turnstile *turnstile, uint64_t ticket) {
     pthread_mutex_lock(&turnstile->lock);
-    while (!turnstile_is_open(turnstile, ticket))
+    while (turnstile->turn != ticket)
         pthread_cond_wait(&turnstile->gates[ticket % TURNSTILE_GATES], &turnstile->lock);
     pthread_mutex_unlock(&turnstile->lock);
 }

@@ -6,21 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A portion with too many events becomes several batches, which wait here for the worker's turn. */
-enum { MOST_WAITING = 64 };
+enum { MOST_PARCELS = 4 };
 
 typedef struct {
     Pipeline *pipeline;
     pthread_t thread;
     Queue queues[MAX_STAGES]; /* one for each device */
     int queue_count;
-    Pool input, host; /* recycled after each portion, and after each write */
-    Batch batches[MAX_STAGES + 1];
+    Parcel parcels[MOST_PARCELS];
+    int parcel_count;
 
-    uint64_t ticket;
+    Parcel *parcel; /* in hand */
     Portion portion;
-    StreamMessage *waiting[MOST_WAITING];
-    int waiting_count;
+    Batch batches[MAX_STAGES + 1];
     Tally tally;
 } Worker;
 
@@ -58,7 +56,7 @@ static Status run_stages(Worker *worker, const RawBatch *raw, const Batch *in, i
                    .raw = raw,
                    .in = in,
                    .out = &worker->batches[i + 1],
-                   .strict = pipeline->strict};
+                   .strict = option_text(&pipeline->stages[i].arguments, "strict") != NULL};
         if (pipeline->checks_input[i])
             TRY(check_batch(worker, &pipeline->stages[i], in, first));
         TRY(run_stage(worker, i, &job));
@@ -87,9 +85,9 @@ static void tally_batch(Tally *tally, const Batch *in, const Batch *out) {
 }
 
 static Status encode(Worker *worker, const Batch *batch) {
-    TRY(stream_encode(worker->pipeline->writer, batch, &worker->host,
-                      &worker->waiting[worker->waiting_count]));
-    worker->waiting_count++;
+    Parcel *parcel = worker->parcel;
+    TRY(stream_encode(worker->pipeline->writer, batch, &parcel->host, &parcel->messages[parcel->message_count]));
+    parcel->message_count++;
     return STATUS_OK;
 }
 
@@ -101,7 +99,7 @@ static Status encode_until_damage(Worker *worker, const Batch *batch, int first)
     if (event == batch->events)
         return encode(worker, batch);
     if (event > 0) {
-        TRY(batch_join(&(BatchSlice){batch, 0, event}, 1, &worker->host, &worker->batches[0]));
+        TRY(batch_join(&(BatchSlice){batch, 0, event}, 1, &worker->parcel->host, &worker->batches[0]));
         TRY(encode(worker, &worker->batches[0]));
     }
     ErrorRow error = error_row(batch, event, batch_table(batch, "errors")->offsets[event]);
@@ -120,32 +118,12 @@ static Status process_batch(Worker *worker, int first, int events) {
         raw.first_entry += (uint64_t)first;
         raw.events = events;
     } else if (events < portion->events) {
-        TRY(batch_join(&(BatchSlice){in, first, events}, 1, &worker->host, &worker->batches[0]));
+        TRY(batch_join(&(BatchSlice){in, first, events}, 1, &worker->parcel->host, &worker->batches[0]));
         in = &worker->batches[0];
     }
     TRY(run_stages(worker, &raw, in, first));
     tally_batch(&worker->tally, in, out);
     return worker->pipeline->strict ? encode_until_damage(worker, out, first) : encode(worker, out);
-}
-
-/* Only in the worker's turn, so that the failure kept is the first in event order. */
-static void note_failure(Pipeline *pipeline, Status status) {
-    if (status == STATUS_OK || pipeline->status != STATUS_OK)
-        return;
-    pipeline->status = status;
-    snprintf(pipeline->message, sizeof pipeline->message, "%s", failure_message());
-    pipeline->stopping = true;
-}
-
-static void write_waiting(Worker *worker) {
-    Pipeline *pipeline = worker->pipeline;
-    turnstile_enter(&pipeline->writing, worker->ticket);
-    for (int i = 0; i < worker->waiting_count && pipeline->status == STATUS_OK; i++)
-        note_failure(pipeline, stream_write(pipeline->writer, worker->waiting[i]));
-    worker->waiting_count = 0;
-    pool_recycle(&worker->host);
-    for (int i = 0; i < worker->queue_count; i++)
-        pool_recycle(&worker->queues[i].results);
 }
 
 static int events_per_batch(const Pipeline *pipeline, const Portion *portion) {
@@ -154,50 +132,53 @@ static int events_per_batch(const Pipeline *pipeline, const Portion *portion) {
     return events < pipeline->batch_events ? events : pipeline->batch_events;
 }
 
+/* A portion with too many events becomes several batches. */
 static Status process_portion(Worker *worker) {
-    Pipeline *pipeline = worker->pipeline;
-    int events = worker->portion.events, step = events_per_batch(pipeline, &worker->portion);
-    for (int first = 0; first < events && !pipeline->stopping; first += step) {
-        if (worker->waiting_count == MOST_WAITING ||
-            (first > 0 && turnstile_is_open(&pipeline->writing, worker->ticket)))
-            write_waiting(worker);
+    Outbox *outbox = &worker->pipeline->outbox;
+    int events = worker->portion.events, step = events_per_batch(worker->pipeline, &worker->portion);
+    for (int first = 0; first < events && outbox->status == STATUS_OK; first += step) {
+        if (worker->parcel->message_count == MOST_PARCEL_MESSAGES || (first > 0 && outbox_is_turn_of(outbox, worker->parcel)))
+            outbox_write_now(outbox, worker->parcel);
+        for (int i = 0; i < worker->queue_count; i++)
+            queue_start_batch(&worker->queues[i], &worker->parcel->host);
         TRY(process_batch(worker, first, step < events - first ? step : events - first));
     }
     worker->tally.bytes_read += worker->portion.bytes;
     return STATUS_OK;
 }
 
-static void take_ticket_through(Worker *worker) {
-    Pipeline *pipeline = worker->pipeline;
-    worker->ticket = pipeline->next_ticket++;
-    worker->portion = (Portion){0};
-    /* A fault in the input lies after the portion, so its events go first. */
-    Status reading =
-        pipeline->source->take(pipeline->source, worker->ticket, &worker->input, &worker->portion);
-    Status working = process_portion(worker);
-    write_waiting(worker);
-    note_failure(pipeline, working != STATUS_OK ? working : reading);
-    turnstile_leave(&pipeline->writing);
-    pool_recycle(&worker->input);
-}
-
 static void *work(void *argument) {
     Worker *worker = argument;
-    while (!worker->portion.last && !worker->pipeline->stopping)
-        take_ticket_through(worker);
+    Pipeline *pipeline = worker->pipeline;
+    Status working = STATUS_OK;
+    while (working == STATUS_OK && !worker->portion.last && pipeline->outbox.status == STATUS_OK) {
+        Parcel *parcel = worker->parcel = outbox_free_parcel(&pipeline->outbox, worker->parcels, worker->parcel_count);
+        parcel->ticket = pipeline->next_ticket++;
+        worker->portion = (Portion){0};
+        /* A fault in the input lies after the portion, so its events go first. */
+        Status reading = pipeline->source->take(pipeline->source, parcel->ticket, &parcel->input, &worker->portion);
+        working = process_portion(worker);
+        outbox_post(&pipeline->outbox, parcel, working != STATUS_OK ? working : reading);
+    }
     return NULL;
 }
 
+/* A GPU has workers to spare, and pinned memory is slow to get, so there each has one parcel. */
 static Status open_worker(Worker *worker, Pipeline *pipeline) {
+    MemorySource memory = heap_memory;
     worker->pipeline = pipeline;
-    worker->input = worker->host = pool_on(heap_memory);
+    worker->parcel_count = MOST_PARCELS;
     for (int i = 0; i < pipeline->device_count; i++) {
         Queue *queue = &worker->queues[worker->queue_count++];
-        TRY(queue_open(queue, &pipeline->devices[i], &worker->host));
+        TRY(queue_open(queue, &pipeline->devices[i], NULL));
         queue->timed = pipeline->stats != NULL;
-        if (!queue_in_host_memory(queue) && !worker->host.source.context)
-            worker->input = worker->host = pool_on(queue_pinned_memory(queue));
+        if (!queue_in_host_memory(queue) && worker->parcel_count > 1) {
+            memory = queue_pinned_memory(queue);
+            worker->parcel_count = 1;
+        }
     }
+    for (int i = 0; i < worker->parcel_count; i++)
+        worker->parcels[i].input = worker->parcels[i].host = pool_on(memory);
     return STATUS_OK;
 }
 
@@ -209,11 +190,13 @@ static void close_worker(Worker *worker, Tally *total) {
     total->bytes_written += tally->bytes_written;
     total->events_with_errors += tally->events_with_errors;
     total->events_abandoned += tally->events_abandoned;
-    total->allocations += worker->input.allocations + worker->host.allocations;
     for (int i = 0; i < MAX_STAGES; i++)
         total->stage_seconds[i] += tally->stage_seconds[i];
-    pool_close(&worker->input);
-    pool_close(&worker->host);
+    for (Parcel *parcel = worker->parcels; parcel < worker->parcels + worker->parcel_count; parcel++) {
+        total->allocations += parcel->input.allocations + parcel->host.allocations;
+        pool_close(&parcel->input);
+        pool_close(&parcel->host);
+    }
     for (Queue *queue = worker->queues; queue < worker->queues + worker->queue_count; queue++) {
         total->allocations += queue->scratch.allocations + queue->results.allocations;
         tally_add_kernels(total, queue);
@@ -237,14 +220,16 @@ Status run_workers(Pipeline *pipeline) {
     Worker *workers = calloc((size_t)pipeline->workers, sizeof *workers);
     if (!workers)
         return fail_out_of_memory();
-    turnstile_init(&pipeline->writing);
-    for (int i = 0; i < pipeline->workers && pipeline->status == STATUS_OK; i++)
-        note_failure(pipeline, open_worker(&workers[i], pipeline));
-    if (pipeline->status == STATUS_OK)
+    Status status = STATUS_OK;
+    for (int i = 0; i < pipeline->workers && status == STATUS_OK; i++)
+        status = open_worker(&workers[i], pipeline);
+    if (status == STATUS_OK) {
+        outbox_open(&pipeline->outbox, pipeline->writer);
         work_on_threads(workers, pipeline->workers);
+        status = outbox_close(&pipeline->outbox);
+    }
     for (int i = 0; i < pipeline->workers; i++)
         close_worker(&workers[i], &pipeline->tally);
     free(workers);
-    return pipeline->status == STATUS_OK ? STATUS_OK
-                                         : fail(pipeline->status, "%s", pipeline->message);
+    return status;
 }

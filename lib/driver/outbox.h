@@ -1,0 +1,49 @@
+/* Writes the workers' results in ticket order, without making a worker wait for a slower one:
+ * a result that is early stays here, and whoever writes the one before it writes it too. */
+#pragma once
+
+#include "lib/stream/stream.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { MOST_PARCEL_MESSAGES = 64 };
+
+/* One ticket's results, and the memory that they point into. */
+typedef struct Parcel {
+    uint64_t ticket;
+    Pool input, host;
+    StreamMessage *messages[MOST_PARCEL_MESSAGES];
+    int message_count;
+    Status status; /* of what comes after the messages */
+    char failure[MESSAGE_SIZE];
+    bool posted;
+    struct Parcel *next;
+} Parcel;
+
+typedef struct {
+    StreamWriter *writer;
+    pthread_mutex_t lock;
+    pthread_cond_t turned;
+    _Atomic uint64_t turn;
+    Parcel *early;
+    _Atomic Status status; /* the first failure in event order; nothing is written after it */
+    char failure[MESSAGE_SIZE];
+} Outbox;
+
+void outbox_open(Outbox *outbox, StreamWriter *writer);
+
+/* Waits until one of a worker's parcels is not in the post, and empties it. */
+Parcel *outbox_free_parcel(Outbox *outbox, Parcel *parcels, int count);
+
+bool outbox_is_turn_of(const Outbox *outbox, const Parcel *parcel);
+
+/* Waits for the parcel's turn and writes its messages so far; the turn stays with it. */
+void outbox_write_now(Outbox *outbox, Parcel *parcel);
+
+/* Hands over a finished parcel, with this thread's message if `status` is a failure. Every ticket
+ * must be posted. */
+void outbox_post(Outbox *outbox, Parcel *parcel, Status status);
+
+/* Once all are posted. */
+MUST_USE Status outbox_close(Outbox *outbox);
