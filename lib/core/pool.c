@@ -98,14 +98,6 @@ void *pool_take_zeroed(Pool *pool, size_t bytes) {
     return address ? memset(address, 0, bytes) : NULL;
 }
 
-void pool_give(Pool *pool, const void *address) {
-    for (Block **link = &pool->lent; *link; link = &(*link)->next)
-        if ((*link)->address == address) {
-            push_block(&pool->idle, unlink_block(link));
-            return;
-        }
-}
-
 void pool_recycle(Pool *pool) {
     while (pool->lent)
         push_block(&pool->idle, unlink_block(&pool->lent));

@@ -32,9 +32,6 @@ Pool pool_on(MemorySource source);
 void *pool_take(Pool *pool, size_t bytes);
 void *pool_take_zeroed(Pool *pool, size_t bytes);
 
-/* Takes back one block early. */
-void pool_give(Pool *pool, const void *address);
-
 /* Takes back every block. */
 void pool_recycle(Pool *pool);
 

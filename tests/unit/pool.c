@@ -48,7 +48,7 @@ static void test_idle_blocks_make_room(void) {
     Pool pool = pool_within(&budget, false);
     void *small = pool_take(&pool, SMALL);
     CHECK(small && !pool_take(&pool, LARGE));
-    pool_give(&pool, small);
+    pool_recycle(&pool);
     CHECK(pool_take(&pool, LARGE) && pool.allocations == 2);
     pool_close(&pool);
     CHECK(budget.blocks == 0);
