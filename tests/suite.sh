@@ -14,9 +14,12 @@ if ! printf 'Bats 1.7.0\n%s\n' "$(bats --version)" | sort -CV; then
     exit 1
 fi
 
+report=$(mktemp)
+trap 'rm -f "$report"' EXIT
+bats --tap --print-output-on-failure "$@" </dev/null | tee "$report"
+
 # bats announces how many tests there are, so those that never report count as failed.
-bats --tap --print-output-on-failure "$@" </dev/null | awk '
-    { print; fflush() }
+awk '
     /^1\.\.[0-9]+$/ { planned = substr($0, 4) }
     /^ok .* # skip/ { skipped++; next }
     /^ok / { passed++ }
@@ -25,4 +28,4 @@ bats --tap --print-output-on-failure "$@" </dev/null | awk '
         if (planned - passed - skipped > failed) failed = planned - passed - skipped
         printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
         exit failed || !planned
-    }'
+    }' "$report"
