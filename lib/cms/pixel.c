@@ -29,10 +29,12 @@ const Detector cms_pixel_detector = {
               [STAGE_VERTEX] = &pixel_vertex_step},
 };
 
-#define DIGI_COLUMNS {"row", TYPE_UINT8, 1}, {"col", TYPE_UINT16, 1}, {"adc", TYPE_UINT8, 1}
+#define DIGI_COLUMNS                                   \
+    {"row", TYPE_UINT8, 1}, {"col", TYPE_UINT16, 1}, { \
+        "adc", TYPE_UINT8, 1                           \
+    }
 
-const TableSchema digis_table = {
-    "digis", 3, {DIGI_COLUMNS}};
+const TableSchema digis_table = {"digis", 3, {DIGI_COLUMNS}};
 const TableSchema digi_runs_table = {
     "digi_runs", 2, {{"module", TYPE_UINT16, 1}, {"first", TYPE_INT32, 1}}};
 const TableSchema plain_digis_table = {"digis", 4, {{"module", TYPE_UINT16, 1}, DIGI_COLUMNS}};

@@ -67,8 +67,11 @@ static Status read_header(const uint8_t *bytes, size_t size, RawHeader *header) 
     }
     bool is_frd = is_frd_version(read_u32(bytes)) && !starts_like_fed_list(bytes, size);
     /* Versions 2 to 4 go on with a run number, where a raw.bin has a FED's. */
-    if (read_u32(bytes) >= 2 && read_u32(bytes) <= 4 && size >= 8 && read_u32(bytes + 4) >= FED_NUMBERS)
-        return fail(STATUS_BAD_INPUT, "this looks like an FRD file of version %u; only 5 and 6 are read", read_u32(bytes));
+    if (read_u32(bytes) >= 2 && read_u32(bytes) <= 4 && size >= 8 &&
+        read_u32(bytes + 4) >= FED_NUMBERS)
+        return fail(STATUS_BAD_INPUT,
+                    "this looks like an FRD file of version %u; only 5 and 6 are read",
+                    read_u32(bytes));
     header->variant = is_frd ? CMS_FRD : CMS_FED_LIST;
     if (!is_frd && read_u32(bytes) > FED_NUMBERS)
         return fail(STATUS_BAD_INPUT,
@@ -83,7 +86,8 @@ static Status measure_frd_event(const uint8_t *bytes, size_t size, size_t *lengt
         return STATUS_OK;
     memcpy(&header, bytes, sizeof header);
     if (memcmp(bytes, "RAW_", 4) == 0)
-        return fail(STATUS_BAD_INPUT, "a second FRD file starts here; name the files rather than joining them");
+        return fail(STATUS_BAD_INPUT,
+                    "a second FRD file starts here; name the files rather than joining them");
     if (!is_frd_version(read_u32(bytes)))
         return fail(STATUS_BAD_INPUT, "the FRD event header has version %d, not 5 or 6",
                     header.version);

@@ -82,8 +82,8 @@ static Status refuse_option(const Syntax *syntax, int code, const char *word) {
         return fail(STATUS_USAGE, "%s needs a value; see %s --help", word, syntax->name);
     char letter[] = {'-', (char)optopt, 0};
     bool is_letter = optopt > 0 && optopt < FIRST_LONG_CODE && strncmp(word, "--", 2) != 0;
-    return fail(STATUS_USAGE, "unknown or ambiguous option %s; see %s --help", is_letter ? letter : word,
-                syntax->name);
+    return fail(STATUS_USAGE, "unknown or ambiguous option %s; see %s --help",
+                is_letter ? letter : word, syntax->name);
 }
 
 Status parse_arguments(const Syntax *syntax, int argc, char **argv, Arguments *arguments) {

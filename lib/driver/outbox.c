@@ -1,7 +1,8 @@
 #include "lib/driver/outbox.h"
 
 void outbox_open(Outbox *outbox, StreamWriter *writer) {
-    *outbox = (Outbox){.writer = writer, .lock = PTHREAD_MUTEX_INITIALIZER, .turned = PTHREAD_COND_INITIALIZER};
+    *outbox = (Outbox){
+        .writer = writer, .lock = PTHREAD_MUTEX_INITIALIZER, .turned = PTHREAD_COND_INITIALIZER};
 }
 
 static Parcel *first_free(Parcel *parcels, int count) {

@@ -20,11 +20,13 @@ static Status find_given_folder(Stage *stage, const char **found) {
     for (const char *folder;
          (folder = next_option_text(&stage->arguments, "conditions", &position));) {
         if (access(folder, R_OK) != 0)
-            return fail(STATUS_BAD_INPUT, "cannot read the conditions in %s: %s", folder, strerror(errno));
+            return fail(STATUS_BAD_INPUT, "cannot read the conditions in %s: %s", folder,
+                        strerror(errno));
         const Detector *detector = detector_of_folder(folder);
         if (!detector)
             return fail(STATUS_BAD_INPUT,
-                        "%s holds no conditions; -c names the folder that has files such as %s", folder, detectors[0]->files[0]);
+                        "%s holds no conditions; -c names the folder that has files such as %s",
+                        folder, detectors[0]->files[0]);
         if (!stage->detector)
             stage->detector = detector;
         if (detector == stage->detector)
@@ -155,7 +157,7 @@ Status stage_check_input(const Stage *stage, const Schema *input) {
     const char *table = stage_descriptions[stage->kind].reads;
     if (!table)
         return input ? fail(STATUS_USAGE, "unpack reads raw data, so it must come first")
-                            : STATUS_OK;
+                     : STATUS_OK;
     if (!schema_table(input, table))
         return fail_missing_table(input, table);
     if (!is_errors_table(schema_table(input, errors_table.name)))

@@ -86,7 +86,8 @@ static void tally_batch(Tally *tally, const Batch *in, const Batch *out) {
 
 static Status encode(Worker *worker, const Batch *batch) {
     Parcel *parcel = worker->parcel;
-    TRY(stream_encode(worker->pipeline->writer, batch, &parcel->host, &parcel->messages[parcel->message_count]));
+    TRY(stream_encode(worker->pipeline->writer, batch, &parcel->host,
+                      &parcel->messages[parcel->message_count]));
     parcel->message_count++;
     return STATUS_OK;
 }
@@ -99,7 +100,8 @@ static Status encode_until_damage(Worker *worker, const Batch *batch, int first)
     if (event == batch->events)
         return encode(worker, batch);
     if (event > 0) {
-        TRY(batch_join(&(BatchSlice){batch, 0, event}, 1, &worker->parcel->host, &worker->batches[0]));
+        TRY(batch_join(&(BatchSlice){batch, 0, event}, 1, &worker->parcel->host,
+                       &worker->batches[0]));
         TRY(encode(worker, &worker->batches[0]));
     }
     ErrorRow error = error_row(batch, event, batch_table(batch, "errors")->offsets[event]);
@@ -118,7 +120,8 @@ static Status process_batch(Worker *worker, int first, int events) {
         raw.first_entry += (uint64_t)first;
         raw.events = events;
     } else if (events < portion->events) {
-        TRY(batch_join(&(BatchSlice){in, first, events}, 1, &worker->parcel->host, &worker->batches[0]));
+        TRY(batch_join(&(BatchSlice){in, first, events}, 1, &worker->parcel->host,
+                       &worker->batches[0]));
         in = &worker->batches[0];
     }
     TRY(run_stages(worker, &raw, in, first));
@@ -135,9 +138,11 @@ static int events_per_batch(const Pipeline *pipeline, const Portion *portion) {
 /* A portion with too many events becomes several batches. */
 static Status process_portion(Worker *worker) {
     Outbox *outbox = &worker->pipeline->outbox;
-    int events = worker->portion.events, step = events_per_batch(worker->pipeline, &worker->portion);
+    int events = worker->portion.events,
+        step = events_per_batch(worker->pipeline, &worker->portion);
     for (int first = 0; first < events && outbox->status == STATUS_OK; first += step) {
-        if (worker->parcel->message_count == MOST_PARCEL_MESSAGES || (first > 0 && outbox_is_turn_of(outbox, worker->parcel)))
+        if (worker->parcel->message_count == MOST_PARCEL_MESSAGES ||
+            (first > 0 && outbox_is_turn_of(outbox, worker->parcel)))
             outbox_write_now(outbox, worker->parcel);
         for (int i = 0; i < worker->queue_count; i++)
             queue_start_batch(&worker->queues[i], &worker->parcel->host);
@@ -152,11 +157,13 @@ static void *work(void *argument) {
     Pipeline *pipeline = worker->pipeline;
     Status working = STATUS_OK;
     while (working == STATUS_OK && !worker->portion.last && pipeline->outbox.status == STATUS_OK) {
-        Parcel *parcel = worker->parcel = outbox_free_parcel(&pipeline->outbox, worker->parcels, worker->parcel_count);
+        Parcel *parcel = worker->parcel =
+            outbox_free_parcel(&pipeline->outbox, worker->parcels, worker->parcel_count);
         parcel->ticket = pipeline->next_ticket++;
         worker->portion = (Portion){0};
         /* A fault in the input lies after the portion, so its events go first. */
-        Status reading = pipeline->source->take(pipeline->source, parcel->ticket, &parcel->input, &worker->portion);
+        Status reading = pipeline->source->take(pipeline->source, parcel->ticket, &parcel->input,
+                                                &worker->portion);
         working = process_portion(worker);
         outbox_post(&pipeline->outbox, parcel, working != STATUS_OK ? working : reading);
     }
@@ -192,7 +199,8 @@ static void close_worker(Worker *worker, Tally *total) {
     total->events_abandoned += tally->events_abandoned;
     for (int i = 0; i < MAX_STAGES; i++)
         total->stage_seconds[i] += tally->stage_seconds[i];
-    for (Parcel *parcel = worker->parcels; parcel < worker->parcels + worker->parcel_count; parcel++) {
+    for (Parcel *parcel = worker->parcels; parcel < worker->parcels + worker->parcel_count;
+         parcel++) {
         total->allocations += parcel->input.allocations + parcel->host.allocations;
         pool_close(&parcel->input);
         pool_close(&parcel->host);

@@ -1,7 +1,9 @@
 #include "lib/stream/batch_encoder.h"
 #include "lib/stream/checksum.h"
+#include "lib/stream/pipe_pages.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -9,14 +11,29 @@ struct StreamWriter {
     const Output *output;
     const Schema *schema;
     Totals totals;
+    bool to_pipe;
+    PipePages pages;
+    uint64_t bytes;
 };
 
+/* A short stream is not worth a huge page. */
+enum { BYTES_BEFORE_LENDING = 4 << 20 };
+
 /* The one place where bytes reach the descriptor. It may take only some of them. */
-static ssize_t hand_over(const StreamWriter *writer, const struct iovec *pieces, int count) {
-    return writev(fileno(writer->output->file), pieces, count < IOV_MAX ? count : IOV_MAX);
+static ssize_t hand_over(StreamWriter *writer, const struct iovec *pieces, int count) {
+    int descriptor = fileno(writer->output->file);
+    if (writer->to_pipe && writer->bytes > BYTES_BEFORE_LENDING) {
+        ssize_t lent = pipe_pages_write(&writer->pages, descriptor, pieces, count);
+        if (lent >= 0 || (errno != ENOSYS && errno != EPERM))
+            return lent;
+        writer->to_pipe = false; /* containers often forbid vmsplice */
+    }
+    ssize_t written = writev(descriptor, pieces, count < IOV_MAX ? count : IOV_MAX);
+    writer->bytes += written > 0 ? (uint64_t)written : 0;
+    return written;
 }
 
-static Status write_pieces(const StreamWriter *writer, const struct iovec *pieces, int count) {
+static Status write_pieces(StreamWriter *writer, const struct iovec *pieces, int count) {
     size_t done = 0; /* of the first piece */
     while (count > 0) {
         struct iovec rest = {(char *)pieces->iov_base + done, pieces->iov_len - done};
@@ -45,7 +62,9 @@ Status stream_writer_open(StreamWriter **writer, const Output *output, const Sch
     StreamWriter *made = malloc(sizeof *made);
     void *bytes = malloc(MAX_SCHEMA_METADATA_BYTES); /* only the pages used are touched */
     if (made)
-        *made = (StreamWriter){.output = output, .schema = schema};
+        *made = (StreamWriter){.output = output,
+                               .schema = schema,
+                               .to_pipe = fcntl(fileno(output->file), F_GETPIPE_SZ) > 0};
     Status status = made && bytes ? write_schema(made, bytes) : fail_out_of_memory();
     free(bytes);
     if (status != STATUS_OK)
@@ -66,7 +85,7 @@ Status stream_write(StreamWriter *writer, const StreamMessage *message) {
     return write_pieces(writer, message->pieces, message->piece_count);
 }
 
-static Status write_end(const StreamWriter *writer, Pool *pool) {
+static Status write_end(StreamWriter *writer, Pool *pool) {
     Batch empty = {.schema = writer->schema};
     StreamMessage *message;
     TRY(batch_encode(&empty, &writer->totals, pool, &message));
@@ -81,6 +100,8 @@ Status stream_writer_close(StreamWriter *writer, Status status) {
         status = write_end(writer, &pool);
         pool_close(&pool);
     }
+    if (writer)
+        pipe_pages_close(&writer->pages);
     free(writer);
     return status;
 }
