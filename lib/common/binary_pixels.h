@@ -1,0 +1,37 @@
+/* The pixel-cluster step for sensors whose pixels report no charge. A detector supplies the
+ * sensors' shape and places. */
+#pragma once
+
+#include "kernels/common/binary_cluster.h"
+#include "lib/driver/detector.h"
+
+/* What unpack provides: digis and digi_runs, or plain digis if they are kept. Digis may come in any
+ * order and be repeated, but with more than SLICE_MODULES modules they must ascend by module. */
+extern const TableSchema binary_digis_table, binary_digi_runs_table, plain_binary_digis_table;
+MUST_USE Status provide_binary_digis(Setup *setup, bool *plain);
+
+/* module, local_x, local_y, size_x, size_y and n_pixels; and x, y, z, var_x and var_y. */
+extern const TableSchema binary_hits_table, placed_hit_columns;
+
+/* The arrays must last for the run; take them from queue_allocate_host. */
+typedef struct {
+    int modules, rows, columns; /* at most 65,536, MOST_PIXEL_ROWS and MOST_PIXEL_COLUMNS */
+    const PixelLine *row_lines, *column_lines;
+    bool rows_along_x;           /* else the column gives local_x */
+    const Placement *placements; /* needed only if the hits are kept */
+} BinarySensors;
+
+/* The step's state. */
+typedef struct {
+    BinaryClusterWork work;
+    BinarySensors sensors;
+    bool keeps_digis;
+} BinaryClusterer;
+
+MUST_USE Status open_binary_clusterer(BinaryClusterer *clusterer, Setup *setup,
+                                      BinarySensors sensors);
+MUST_USE Status check_binary_digis(const void *state, const Batch *batch, int event);
+MUST_USE Status cluster_binary_digis(const void *state, Job *job);
+
+/* Fills the placed_hit_columns of job->out. `placements` is on the device. */
+void add_placed_hit_columns(Job *job, const Placement *placements);
