@@ -78,7 +78,7 @@ FUNCTION void find_components(Components pixels) {
     FOR_EACH (i, pixels.count) {
         int grandparent = shared_load(&pixels.root[shared_load(&pixels.root[i])]);
         shared_store(&pixels.root[i],
-                     THREADS == 1 ? grandparent : find_root(pixels.root, grandparent));
+                     ON_CPU ? grandparent : find_root(pixels.root, grandparent));
     }
     barrier_in_group();
 }

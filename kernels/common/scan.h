@@ -37,9 +37,10 @@ FUNCTION int sum_of_earlier_threads(Group group, int value, int *total) {
 /* Replaces each of `count` values by the sum of those before it, and stores the total after them.
  * Has barriers before and after. */
 FUNCTION void scan_in_group(Group group, GLOBAL int *values, int count) {
-    int sum = 0;
+    int sum = 0, tile = 0;
     barrier_in_group();
-    for (int tile = 0; tile < count; tile += THREADS * SCAN_STEPS * WIDTH) {
+    do { /* PoCL copies all the code after a barrier that may be skipped, so go round once at least
+          */
         int first = tile + THREAD * SCAN_STEPS * WIDTH, own = 0;
         Ints before[SCAN_STEPS];
         UNROLL
@@ -50,14 +51,14 @@ FUNCTION void scan_in_group(Group group, GLOBAL int *values, int count) {
             before[step] = own + through - value;
             own += last_lane(through);
         }
-        int tile_sum = own,
-            earlier = THREADS > 1 ? sum_of_earlier_threads(group, own, &tile_sum) : 0;
+        int tile_sum = own, earlier = ON_CPU ? 0 : sum_of_earlier_threads(group, own, &tile_sum);
         UNROLL
         for (int step = 0; step < SCAN_STEPS; step++)
             store_int(values + first + step * WIDTH, sum + earlier + before[step],
                       lanes_below(first + step * WIDTH, count));
         sum += tile_sum;
-    }
+        tile += THREADS * SCAN_STEPS * WIDTH;
+    } while (tile < count);
     if (THREAD == 0)
         values[count] = sum;
     barrier_in_group();

@@ -6,9 +6,14 @@
 #include <stddef.h>
 #include <string.h>
 
+#ifdef __clang__ /* masks are combined with & and |, even where they are scalars */
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
+
 #define FUNCTION static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
 #define SHARED
+#define ON_CPU 1
 #define THREAD 0
 #define THREADS 1
 #define TEAM_THREADS 1

@@ -4,6 +4,7 @@
 #define FUNCTION static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define SHARED
+#define ON_CPU 0
 #define THREAD ((int)(blockIdx.x * blockDim.x + threadIdx.x))
 #define THREADS ((int)(gridDim.x * blockDim.x))
 #define TEAM_THREADS WARP_TEAM_THREADS

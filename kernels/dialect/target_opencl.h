@@ -6,6 +6,7 @@
 #define FUNCTION static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 #define SHARED __local
+#define ON_CPU 0
 #define THREAD ((int)get_global_id(0))
 #define THREADS ((int)get_global_size(0))
 
