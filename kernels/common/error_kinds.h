@@ -1,4 +1,5 @@
-/* The `kind` column of the errors table. Those below 64 are CMS's own numbers. */
+/* The `kind` column of the errors table. Those below 64 are CMS's own numbers. Detectors define
+ * further kinds from 80 (CMS ECAL), 120 (LHCb VELO) and 160 (ALICE ITS). */
 #pragma once
 
 typedef enum {

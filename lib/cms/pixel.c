@@ -3,6 +3,7 @@
 #include "lib/cms/pixel_conditions.h"
 #include "lib/cms/raw_events.h"
 #include "lib/common/vertices.h"
+#include "lib/simulate/simulate.h"
 
 static const char *const files[] = {FED_LIST_FILE, CABLING_FILE, GAIN_FILE, GEOMETRY_FILE,
                                     BEAM_SPOT_FILE};
@@ -15,14 +16,19 @@ static Status open_vertex_step(void *state, Setup *setup) {
                                          beam->width_x, beam->width_y});
 }
 
-static const Step pixel_vertex_step = {vertex_parameters, VERTEX_PARAMETERS,  sizeof(VertexWork),
-                                       open_vertex_step,  check_vertex_input, find_vertices};
+static const Step pixel_vertex_step = {.parameters = vertex_parameters,
+                                       .parameter_count = VERTEX_PARAMETERS,
+                                       .state_bytes = sizeof(VertexWork),
+                                       .open = open_vertex_step,
+                                       .check = check_vertex_input,
+                                       .run = find_vertices};
 
 const Detector cms_pixel_detector = {
     .name = "cms-pixel",
     .files = files,
     .file_count = COUNT_OF(files),
     .raw_format = &cms_raw_format,
+    .simulator = &pixel_simulator,
     .steps = {[STAGE_UNPACK] = &pixel_unpack_step,
               [STAGE_CLUSTER] = &pixel_cluster_step,
               [STAGE_TRACK] = &pixel_track_step,

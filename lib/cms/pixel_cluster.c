@@ -143,5 +143,9 @@ static Status cluster(const void *state, Job *job) {
     return queue->status;
 }
 
-const Step pixel_cluster_step = {parameters,     COUNT_OF(parameters), sizeof(Clusterer),
-                                 open_clusterer, check_digis,          cluster};
+const Step pixel_cluster_step = {.parameters = parameters,
+                                 .parameter_count = COUNT_OF(parameters),
+                                 .state_bytes = sizeof(Clusterer),
+                                 .open = open_clusterer,
+                                 .check = check_digis,
+                                 .run = cluster};

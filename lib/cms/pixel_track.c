@@ -279,5 +279,9 @@ static Status track(const void *state, Job *job) {
     return write_tracks(&tracking);
 }
 
-const Step pixel_track_step = {parameters,   COUNT_OF(parameters), sizeof(Tracker),
-                               open_tracker, check_input,          track};
+const Step pixel_track_step = {.parameters = parameters,
+                               .parameter_count = COUNT_OF(parameters),
+                               .state_bytes = sizeof(Tracker),
+                               .open = open_tracker,
+                               .check = check_input,
+                               .run = track};

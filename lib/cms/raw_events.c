@@ -109,7 +109,9 @@ static void split_frd_event(const Splitter *splitter, const uint8_t *bytes) {
     out->run[splitter->event] = header.run;
     out->lumi[splitter->event] = header.lumi;
     out->event[splitter->event] = header.event;
-    if (frd_crc32c(bytes + sizeof header, header.payload_bytes) == header.crc32c)
+    if (splitter->job->part > 0
+            ? out->status[splitter->event] == EVENT_RECONSTRUCTED
+            : frd_crc32c(bytes + sizeof header, header.payload_bytes) == header.crc32c)
         split_frd_payload(splitter, &header, bytes + sizeof header);
     else
         job_abandon(splitter->job, splitter->event, EVENT_DAMAGED, ERROR_EVENT_CRC);

@@ -40,9 +40,9 @@ static Status read_frd_file_header(const uint8_t *bytes, size_t size, RawHeader 
     bool is_first = memcmp(file.one.magic, "RAW_0001", sizeof file.one.magic) == 0;
     if (!is_first && memcmp(file.two.magic, "RAW_0002", sizeof file.two.magic) != 0)
         return fail(STATUS_BAD_INPUT, "the FRD file header is neither RAW_0001 nor RAW_0002");
-    *header = is_first ? (RawHeader){CMS_FRD, file.one.header_bytes, file.one.file_bytes, 0}
+    *header = is_first ? (RawHeader){CMS_FRD, file.one.header_bytes, file.one.file_bytes, 0, false}
                        : (RawHeader){CMS_FRD, file.two.header_bytes, file.two.file_bytes,
-                                     file.two.events};
+                                     file.two.events, false};
     size_t least = is_first ? sizeof file.one : sizeof file.two;
     if (header->header_bytes == 0) /* its writer was interrupted */
         header->header_bytes = least;
@@ -62,7 +62,7 @@ static Status read_header(const uint8_t *bytes, size_t size, RawHeader *header) 
     if (size >= sizeof(FrdFileHeader2) + 4 && read_u64(bytes) == 0 && read_u64(bytes + 8) == 0 &&
         is_frd_version(read_u32(bytes + sizeof(FrdFileHeader2))) &&
         !starts_like_fed_list(bytes + sizeof(FrdFileHeader2), size - sizeof(FrdFileHeader2))) {
-        *header = (RawHeader){CMS_FRD, sizeof(FrdFileHeader2), 0, 0}; /* never filled in */
+        *header = (RawHeader){CMS_FRD, sizeof(FrdFileHeader2), 0, 0, false}; /* never filled in */
         return STATUS_OK;
     }
     bool is_frd = is_frd_version(read_u32(bytes)) && !starts_like_fed_list(bytes, size);
@@ -120,4 +120,4 @@ static Status measure_event(int variant, const uint8_t *bytes, size_t size, size
     return (variant == CMS_FRD ? measure_frd_event : measure_fed_list)(bytes, size, length);
 }
 
-const RawFormat cms_raw_format = {read_header, measure_event};
+const RawFormat cms_raw_format = {.read_header = read_header, .measure_event = measure_event};

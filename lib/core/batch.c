@@ -146,3 +146,19 @@ Status batch_join(const BatchSlice *slices, int count, Pool *pool, Batch *joined
         TRY(join_table(slices, count, table, pool, joined));
     return STATUS_OK;
 }
+
+Status batch_select(const Batch *batch, bool (*wanted)(EventStatus), Pool *pool, Batch *selected) {
+    BatchSlice *slices = pool_take(pool, ((size_t)batch->events + 1) * sizeof *slices),
+               *last = slices;
+    if (!slices)
+        return fail_out_of_memory();
+    *last = (BatchSlice){batch, 0, 0};
+    for (int event = 0; event < batch->events; event++)
+        if (wanted(batch->status[event])) {
+            last->events++;
+        } else {
+            last += last->events > 0;
+            *last = (BatchSlice){batch, event + 1, 0};
+        }
+    return batch_join(slices, (int)(last - slices) + 1, pool, selected);
+}

@@ -12,6 +12,7 @@ typedef enum {
     EVENT_DAMAGED = 1,       /* its raw data cannot be trusted */
     EVENT_MASKED = 2,        /* rejected by a selection */
     EVENT_SKIPPED = 3,       /* past a stated limit */
+    EVENT_DROPPED = 4,       /* as masked, and the driver leaves it out of the stream */
 } EventStatus;
 
 /* Bytes on the host, on a device, or both. */
@@ -61,3 +62,7 @@ size_t batch_bytes(const Batch *batch);
 
 /* Copies slices of host batches that have one schema into a new batch. */
 MUST_USE Status batch_join(const BatchSlice *slices, int count, Pool *pool, Batch *joined);
+
+/* Copies the events of a host batch that have a wanted status; there may be none. */
+MUST_USE Status batch_select(const Batch *batch, bool (*wanted)(EventStatus), Pool *pool,
+                             Batch *selected);

@@ -21,7 +21,7 @@ bool is_errors_table(const TableSchema *table) {
     return true;
 }
 
-const char *error_kind_text(int kind) {
+const char *common_error_text(int kind) {
     static const char *const texts[] = {
         [ERROR_FED_BAD_CHIP] = "the FED reports a bad chip",
         [ERROR_FED_GAP] = "gap word",
@@ -47,7 +47,7 @@ const char *error_kind_text(int kind) {
         [ERROR_TOO_MANY_COMBINATIONS] = "too many combinations of hits",
         [ERROR_TOO_MANY_TRACKS] = "too many tracks at one z",
     };
-    return kind >= 0 && kind < COUNT_OF(texts) && texts[kind] ? texts[kind] : "unknown kind";
+    return kind >= 0 && kind < COUNT_OF(texts) ? texts[kind] : NULL;
 }
 
 #define CELL(table, type, column, row) ((type *)(table)->columns[column].values.host)[row]
@@ -82,6 +82,18 @@ static int compare_rows(const void *first, const void *second) {
     return 0;
 }
 
+/* Detectors that share a raw file each report the damage to its frame. */
+static int sort_without_repeats(ErrorRow *rows, int count) {
+    if (count == 0)
+        return 0;
+    qsort(rows, (size_t)count, sizeof *rows, compare_rows);
+    int last = 0;
+    for (int i = 1; i < count; i++)
+        if (compare_rows(&rows[last], &rows[i]) != 0)
+            rows[++last] = rows[i];
+    return last + 1;
+}
+
 static Status make_room(Table *table, int events, size_t rows, Pool *pool) {
     table->offsets = pool_take_zeroed(pool, ((size_t)events + 1) * sizeof(int32_t));
     table->computed = pool_take(pool, (size_t)events);
@@ -103,9 +115,8 @@ Status add_error_rows(Batch *batch, ErrorRow *rows, int count, Pool *pool) {
         return STATUS_OK;
     const Table present = *table;
     size_t present_rows = present.offsets ? (size_t)present.offsets[batch->events] : 0;
+    count = sort_without_repeats(rows, count);
     TRY(make_room(table, batch->events, present_rows + (size_t)count, pool));
-    if (count > 0)
-        qsort(rows, (size_t)count, sizeof *rows, compare_rows);
     int written = 0, added = 0;
     for (int event = 0; event < batch->events; event++) {
         if (present.offsets)

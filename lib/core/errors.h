@@ -17,7 +17,9 @@ extern const TableSchema errors_table;
 /* Whether `table`, which may be NULL, has exactly its columns. */
 bool is_errors_table(const TableSchema *table);
 
+/* The first knows every detector's kinds; the second gives NULL unless error_kinds.h has it. */
 const char *error_kind_text(int kind);
+const char *common_error_text(int kind);
 
 /* One row of a host batch's errors. */
 ErrorRow error_row(const Batch *batch, int event, int row);

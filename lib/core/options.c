@@ -126,6 +126,24 @@ const char *option_text(const Arguments *arguments, const char *name) {
     return last;
 }
 
+bool next_list_item(ListReader *list, char *item, size_t size) {
+    const char *text =
+        list->rest ? list->rest : next_option_text(list->arguments, list->name, &list->position);
+    if (!text)
+        return false;
+    int length = (int)strcspn(text, ",");
+    snprintf(item, size, "%.*s", length, text);
+    list->rest = text[length] ? text + length + 1 : NULL;
+    return true;
+}
+
+const Option *find_option(const Option *options, int count, const char *name) {
+    for (int i = 0; i < count; i++)
+        if (strcmp(options[i].name, name) == 0)
+            return &options[i];
+    return NULL;
+}
+
 Status option_number(const Arguments *arguments, const char *name, double least, double most,
                      double *value) {
     const char *text = option_text(arguments, name);

@@ -4,6 +4,7 @@
 #include "lib/core/status.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct {
     const char *name;
@@ -53,6 +54,19 @@ const char *option_text(const Arguments *arguments, const char *name);
 
 /* Each value of a repeatable option in turn, then NULL; `position` starts at 0. */
 const char *next_option_text(const Arguments *arguments, const char *name, int *position);
+
+typedef struct {
+    const Arguments *arguments;
+    const char *name;
+    int position;     /* starts at 0, */
+    const char *rest; /* and this at NULL */
+} ListReader;
+
+/* Each item in turn of a repeatable option that takes lists with commas; false after the last. */
+bool next_list_item(ListReader *list, char *item, size_t size);
+
+/* NULL when absent. */
+const Option *find_option(const Option *options, int count, const char *name);
 
 /* These leave `value` alone if the option was not given. */
 MUST_USE Status option_number(const Arguments *arguments, const char *name, double least,

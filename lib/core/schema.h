@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MAX_TABLES = 16, MAX_COLUMNS = 32, NAME_SIZE = 32 };
+enum { MAX_TABLES = 16, MAX_COLUMNS = 128, NAME_SIZE = 32 };
 
 typedef enum {
     TYPE_INT8,

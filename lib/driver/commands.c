@@ -25,7 +25,7 @@ static Status add_named_stage(Pipeline *pipeline, int argc, char **argv,
 static Status check_joints(const Pipeline *pipeline, int inherited_options) {
     for (int i = 0; i < pipeline->stage_count; i++) {
         const Stage *stage = &pipeline->stages[i];
-        const char *name = stage_descriptions[stage->kind].name;
+        const char *name = stage->description->name;
         int position = inherited_options;
         if (i > 0 && stage->arguments.operand_count > 0)
             return fail(STATUS_USAGE,

@@ -35,7 +35,7 @@ static Status read_whole(const Input *input, ConditionsFile *file, Pool *pool) {
 }
 
 Status conditions_read(Conditions *conditions, const char *folder, const char *const *names,
-                       int count, Pool *pool) {
+                       int count, int optional, Pool *pool) {
     if (!realpath(folder, conditions->path))
         return fail(STATUS_BAD_INPUT, "%s: %s", folder, strerror(errno));
     uint64_t hash = 0;
@@ -44,12 +44,14 @@ Status conditions_read(Conditions *conditions, const char *folder, const char *c
         *file = (ConditionsFile){.name = names[i]};
         FilePath path;
         snprintf(path, sizeof path, "%s/%s", conditions->path, names[i]);
+        if (i >= count - optional && access(path, F_OK) != 0 && errno == ENOENT)
+            continue;
         Input input;
         TRY(input_open(&input, path));
         Status status = read_whole(&input, file, pool);
         input_close(&input);
         TRY(status);
-        hash = XXH3_64bits_withSeed(file->bytes, file->size, hash);
+        hash = XXH3_64bits_withSeed(file->bytes, file->size, hash + (uint64_t)i);
     }
     conditions->file_count = count;
     snprintf(conditions->hash, sizeof conditions->hash, "%016" PRIx64, hash);

@@ -10,7 +10,7 @@ enum { MAX_CONDITIONS_FILES = 16 };
 
 typedef struct {
     const char *name;
-    const void *bytes;
+    const void *bytes; /* NULL for an optional file that is absent */
     size_t size;
 } ConditionsFile;
 
@@ -24,8 +24,9 @@ typedef struct {
 /* Whether the folder has any of the files. */
 bool folder_has_conditions(const char *folder, const char *const *names, int count);
 
+/* The last `optional` of the files may be absent. */
 MUST_USE Status conditions_read(Conditions *conditions, const char *folder,
-                                const char *const *names, int count, Pool *pool);
+                                const char *const *names, int count, int optional, Pool *pool);
 
 /* `name` must be one of those read. */
 const ConditionsFile *conditions_file(const Conditions *conditions, const char *name);

@@ -5,11 +5,12 @@
 #include "lib/driver/conditions.h"
 #include "lib/driver/job.h"
 #include "lib/driver/raw.h"
+#include "lib/driver/stage_kinds.h"
 
-/* In pipeline order. */
-typedef enum { STAGE_UNPACK, STAGE_CLUSTER, STAGE_TRACK, STAGE_VERTEX, STAGE_KINDS } StageKind;
+enum { MAX_DETECTORS = 8 };
 
-/* A number that users may set: an option, and a float in the step's state. */
+/* A number that users may set: an option, and a float in the step's state. With no unit it is a
+ * switch, which makes the float 1. */
 typedef struct {
     const char *name, *unit, *help;
     double initial, least, most;
@@ -21,30 +22,42 @@ typedef struct {
     Schema *output;      /* the tables passed on; the step adds its own */
     const Conditions *conditions;
     Queue *queue; /* what is allocated or uploaded here lasts for the whole run */
+    const Arguments *arguments;
+    int raw_variant; /* of the first raw file */
 } Setup;
 
 /* A function from a batch to a batch that names no backend. */
-typedef struct {
+typedef struct Step {
     const Parameter *parameters;
     int parameter_count;
     size_t state_bytes; /* zeroed, then given the parameters */
+    /* A run that moves to a GPU calls this again, with a fresh state. */
     Status (*open)(void *state, Setup *setup);
     /* Refuses values that would lead a kernel astray, in a host batch from outside. */
     Status (*check)(const void *state, const Batch *batch, int event);
     /* Called from several threads at once. */
     Status (*run)(const void *state, Job *job);
+    /* These may be NULL. The first reports after a whole run; the second follows every open. */
+    Status (*finish)(void *state);
+    void (*close)(void *state);
 } Step;
 
 typedef struct {
     const char *name;
-    const char *const *files; /* in its conditions folder */
-    int file_count;
+    const char *const *files;            /* in its conditions folder */
+    int file_count, optional_file_count; /* the optional ones come last */
     const RawFormat *raw_format;
     const Step *steps[STAGE_KINDS];
+    const struct Simulator *simulator;
+    const char *const *error_texts; /* for its own kinds of error, indexed by kind */
+    int error_text_count;
 } Detector;
 
 extern const Detector *const detectors[];
 extern const int detector_count;
+
+/* The place among `detectors` of one that --detector names. */
+MUST_USE Status find_detector(const char *name, int *index);
 
 /* Whether --keep names the table, here or in an earlier stage. */
 bool table_is_kept(const Schema *schema, const char *table);

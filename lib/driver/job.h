@@ -11,6 +11,7 @@ typedef struct {
     const RawBatch *raw; /* for unpack */
     const Batch *in;     /* for the other stages */
     Batch *out;          /* starts with the columns passed on */
+    int part;            /* how many steps have run on this job, for other detectors */
     bool strict;
     ErrorRow *errors;
     int error_count, error_room;

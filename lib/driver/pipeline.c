@@ -92,53 +92,73 @@ static Status open_device(Pipeline *pipeline, int stage) {
 }
 
 static bool reads_from_outside(const Pipeline *pipeline, int stage) {
-    StageKind kind = pipeline->stages[stage].kind;
-    for (int earlier = 0; earlier < stage; earlier++)
-        if (pipeline->stages[earlier].kind < kind)
+    const char *table = pipeline->stages[stage].description->reads;
+    for (int earlier = 0; table && earlier < stage; earlier++)
+        if (table_comes_through(table, pipeline->stages[earlier].description))
             return false;
-    return kind != STAGE_UNPACK;
+    return table != NULL;
+}
+
+static Status open_stage(Pipeline *pipeline, int index, const Schema *input) {
+    Stage *stage = &pipeline->stages[index];
+    Status status = stage_check_input(stage, input);
+    TRY(pipeline->reader && status == STATUS_BAD_INPUT
+            ? in_context(status, "%s", stream_reader_name(pipeline->reader))
+            : status);
+    TRY(stage_find_parts(stage, input, &pipeline->library));
+    if (!input) {
+        TRY(raw_source_open(&pipeline->source, stage->parts[0].detector->raw_format,
+                            stage->arguments.operands, stage->arguments.operand_count));
+        stage->raw_variant = pipeline->source->raw_variant;
+    }
+    pipeline->checks_input[index] = reads_from_outside(pipeline, index);
+    return stage_open(stage, &pipeline->setup_queues[pipeline->device_of_stage[index]]);
 }
 
 static Status open_stages(Pipeline *pipeline) {
-    const Schema *schema = pipeline->reader ? stream_reader_schema(pipeline->reader) : NULL;
+    const Stage *first = &pipeline->stages[0];
+    const Schema *schema = NULL;
+    if (first->kind != STAGE_UNPACK) {
+        TRY(stream_reader_open(&pipeline->reader, first->arguments.operands,
+                               first->arguments.operand_count));
+        TRY(stream_source_open(&pipeline->source, pipeline->reader));
+        schema = stream_reader_schema(pipeline->reader);
+    }
     for (int i = 0; i < pipeline->stage_count; i++) {
-        Stage *stage = &pipeline->stages[i];
-        Queue *queue = &pipeline->setup_queues[pipeline->device_of_stage[i]];
-        Status status = stage_check_input(stage, schema);
-        if (pipeline->reader && status == STATUS_BAD_INPUT)
-            status = in_context(status, "%s", stream_reader_name(pipeline->reader));
-        if (status == STATUS_OK)
-            status = stage_open(stage, schema, &pipeline->library, queue);
+        Status status = open_stage(pipeline, i, schema);
         TRY(pipeline->stage_count > 1
-                ? in_context(status, "%s", stage_descriptions[stage->kind].name)
+                ? in_context(status, "%s", pipeline->stages[i].description->name)
                 : status);
-        pipeline->checks_input[i] = reads_from_outside(pipeline, i);
-        schema = &stage->output;
+        schema = &pipeline->stages[i].output;
     }
     return STATUS_OK;
 }
 
+static Status work_and_finish(Pipeline *pipeline) {
+    pipeline->source->size = (PortionSize){pipeline->batch_bytes, pipeline->batch_events};
+    TRY(run_workers(pipeline));
+    for (const Stage *stage = pipeline->stages; stage < pipeline->stages + pipeline->stage_count;
+         stage++)
+        for (const Part *part = stage->parts; part < stage->parts + stage->part_count; part++)
+            if (part->step->finish)
+                TRY(part->step->finish(part->state));
+    return STATUS_OK;
+}
+
 static Status open_and_work(Pipeline *pipeline, const Output *output) {
-    const Stage *first = &pipeline->stages[0];
-    char *const *paths = first->arguments.operands;
-    int path_count = first->arguments.operand_count;
     /* Devices first: in a shell pipeline all stages then start theirs at the same time. */
     for (int i = 0; i < pipeline->stage_count; i++)
         TRY(open_device(pipeline, i));
     size_work(pipeline);
-    if (first->kind != STAGE_UNPACK)
-        TRY(stream_reader_open(&pipeline->reader, paths, path_count));
     TRY(open_stages(pipeline));
-    PortionSize size = {pipeline->batch_bytes, pipeline->batch_events};
-    TRY(pipeline->reader ? stream_source_open(&pipeline->source, pipeline->reader, size)
-                         : raw_source_open(&pipeline->source, first->detector->raw_format, paths,
-                                           path_count, size));
     TRY(stream_writer_open(&pipeline->writer, output,
                            &pipeline->stages[pipeline->stage_count - 1].output));
-    return stream_writer_close(pipeline->writer, run_workers(pipeline));
+    return stream_writer_close(pipeline->writer, work_and_finish(pipeline));
 }
 
 static void close_pipeline(Pipeline *pipeline) {
+    for (int i = 0; i < pipeline->stage_count; i++)
+        stage_close_steps(&pipeline->stages[i]);
     if (pipeline->source)
         pipeline->source->close(pipeline->source);
     if (pipeline->reader)

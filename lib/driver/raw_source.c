@@ -10,7 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROOM_IN_FRONT = 1 << 20 }; /* for the unfinished event; a longer one costs a copy */
+enum {
+    ROOM_IN_FRONT = 1 << 20, /* for the unfinished event; a longer one costs a copy */
+    OPENING_BYTES = 64 << 10,
+};
 
 typedef struct {
     Input *input; /* NULL after the last file */
@@ -23,7 +26,6 @@ typedef struct {
 typedef struct {
     Source source;
     const RawFormat *format;
-    size_t chunk_bytes;
     char *const *paths;
     int path_count;
     _Atomic bool failed;
@@ -31,6 +33,8 @@ typedef struct {
     Turnstile claiming;
     int file;
     off_t claimed;
+    uint8_t opening[OPENING_BYTES]; /* of the first file, read ahead to learn its variant */
+    size_t opening_bytes;
 
     Turnstile framing;
     RawHeader header;
@@ -41,21 +45,29 @@ typedef struct {
     Input inputs[]; /* each open from its first claim to its last framing */
 } RawSource;
 
+static size_t chunk_room(const RawSource *raw) {
+    return raw->source.size.bytes > OPENING_BYTES ? raw->source.size.bytes : OPENING_BYTES;
+}
+
 static Status claim_chunk(RawSource *raw, Chunk *chunk) {
     if (raw->file == raw->path_count || raw->failed)
         return STATUS_OK;
     Input *input = &raw->inputs[raw->file];
-    if (raw->claimed == 0)
+    size_t room = chunk_room(raw), ahead = 0;
+    if (raw->claimed == 0 && raw->file == 0)
+        memcpy(chunk->bytes, raw->opening, ahead = raw->opening_bytes);
+    else if (raw->claimed == 0)
         TRY(input_open(input, raw->paths[raw->file]));
     chunk->input = input;
     chunk->position = raw->claimed;
     if (input->size < 0) { /* a pipe is read in turn */
-        TRY(input_read(input, chunk->bytes, raw->chunk_bytes, &chunk->size));
-        chunk->ends_file = chunk->size < raw->chunk_bytes;
+        TRY(input_read(input, chunk->bytes + ahead, room - ahead, &chunk->size));
+        chunk->size += ahead;
+        chunk->ends_file = chunk->size < room;
     } else {
         size_t left = (size_t)(input->size - raw->claimed);
-        chunk->ends_file = left <= raw->chunk_bytes;
-        chunk->size = chunk->ends_file ? left : raw->chunk_bytes;
+        chunk->ends_file = left <= room;
+        chunk->size = chunk->ends_file ? left : room;
     }
     raw->claimed = chunk->ends_file ? 0 : raw->claimed + (off_t)chunk->size;
     raw->file += chunk->ends_file;
@@ -118,14 +130,17 @@ static Status find_events(RawSource *raw, const Chunk *chunk, Pool *pool, Portio
     uint32_t *starts = NULL;
     for (int room = 0; portion->bytes < chunk->size;) {
         size_t length, left = chunk->size - portion->bytes;
-        TRY(raw->format->measure_event(raw->header.variant, chunk->bytes + portion->bytes, left,
-                                       &length));
+        if (raw->header.one_event)
+            length = left + !chunk->ends_file;
+        else
+            TRY(raw->format->measure_event(raw->header.variant, chunk->bytes + portion->bytes, left,
+                                           &length));
         if (length > (size_t)LARGEST_RAW_EVENT_MIB << 20)
             return fail(STATUS_BAD_INPUT, "it claims over %d MiB, the limit for an event",
                         LARGEST_RAW_EVENT_MIB);
         if (length > left)
             break;
-        if (portion->events + 2 > room) {
+        if (!starts || portion->events + 2 > room) {
             room = 2 * room + 1024;
             uint32_t *larger = pool_take_zeroed(pool, (size_t)room * sizeof *larger);
             if (!larger)
@@ -175,7 +190,7 @@ static Status frame_chunk(RawSource *raw, Chunk *chunk, Pool *pool, Portion *por
 
 static Status take(Source *source, uint64_t ticket, Pool *pool, Portion *portion) {
     RawSource *raw = (RawSource *)source;
-    uint8_t *memory = pool_take(pool, ROOM_IN_FRONT + raw->chunk_bytes);
+    uint8_t *memory = pool_take(pool, ROOM_IN_FRONT + chunk_room(raw));
     Chunk chunk = {.bytes = memory ? memory + ROOM_IN_FRONT : NULL};
 
     turnstile_enter(&raw->claiming, ticket);
@@ -205,19 +220,33 @@ static void close_raw(Source *source) {
     free(raw);
 }
 
-Status raw_source_open(Source **source, const RawFormat *format, char *const *paths, int count,
-                       PortionSize size) {
+static Status read_opening(RawSource *raw) {
+    Input *input = &raw->inputs[0];
+    TRY(input_open(input, raw->paths[0]));
+    TRY(input_read(input, raw->opening, sizeof raw->opening, &raw->opening_bytes));
+    Chunk chunk = {.bytes = raw->opening, .size = raw->opening_bytes};
+    TRY(in_context(skip_header(raw, &chunk), "%s", input->name));
+    raw->source.raw_variant = raw->header.variant;
+    return STATUS_OK;
+}
+
+Status raw_source_open(Source **source, const RawFormat *format, char *const *paths, int count) {
     static char *const standard_input[] = {"-"};
-    RawSource *raw = calloc(1, sizeof *raw + ((size_t)count + 1) * sizeof(Input));
+    if (count == 0) {
+        paths = standard_input;
+        count = 1;
+    }
+    if (format->open_source)
+        return format->open_source(source, paths, count);
+    RawSource *raw = calloc(1, sizeof *raw + (size_t)count * sizeof(Input));
     if (!raw)
         return fail_out_of_memory();
-    raw->source = (Source){take, close_raw};
+    raw->source = (Source){.take = take, .close = close_raw};
     raw->format = format;
-    raw->chunk_bytes = size.bytes;
-    raw->paths = count ? paths : standard_input;
-    raw->path_count = count ? count : 1;
+    raw->paths = paths;
+    raw->path_count = count;
     turnstile_init(&raw->claiming);
     turnstile_init(&raw->framing);
     *source = &raw->source;
-    return STATUS_OK;
+    return read_opening(raw);
 }

@@ -30,10 +30,10 @@ static void print_json(const Pipeline *pipeline, double seconds) {
     json_t *stages = json_array(), *kernels = json_object();
     for (int i = 0; i < pipeline->stage_count; i++)
         json_array_append_new(stages, json_pack("{s:s,s:s,s:o,s:f}", "stage",
-                                                stage_descriptions[pipeline->stages[i].kind].name,
-                                                "backend", device_of(pipeline, i)->backend->name,
-                                                "device", json_text(device_of(pipeline, i)->name),
-                                                "seconds", tally->stage_seconds[i]));
+                                                pipeline->stages[i].description->name, "backend",
+                                                device_of(pipeline, i)->backend->name, "device",
+                                                json_text(device_of(pipeline, i)->name), "seconds",
+                                                tally->stage_seconds[i]));
     for (int i = 0; i < tally->kernel_count; i++)
         json_object_set_new(kernels, tally->kernels[i].kernel->name,
                             json_real(tally->kernels[i].seconds));
@@ -62,7 +62,7 @@ static void print_text(const Pipeline *pipeline, double seconds) {
             peak_host_bytes() / 1e6, tally->allocations);
     for (int i = 0; i < pipeline->stage_count; i++)
         fprintf(stderr, "  stage  %-20s %9.1f us/event on %s (%s)\n",
-                stage_descriptions[pipeline->stages[i].kind].name,
+                pipeline->stages[i].description->name,
                 tally->stage_seconds[i] * microseconds_per_event,
                 device_of(pipeline, i)->backend->name, device_of(pipeline, i)->name);
     for (int i = 0; i < tally->kernel_count; i++)

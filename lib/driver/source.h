@@ -15,23 +15,23 @@ typedef struct {
     bool last;
 } Portion;
 
-typedef struct Source Source;
+typedef struct {
+    size_t bytes; /* to aim for */
+    int events;   /* after which a portion need not grow */
+} PortionSize;
 
 struct Source {
     /* Tickets count from 0, and each must be brought here. The portion's events are good even when
      * this fails: the fault lies after them. */
     Status (*take)(Source *source, uint64_t ticket, Pool *pool, Portion *portion);
     void (*close)(Source *source);
+    int raw_variant;  /* of the first file */
+    PortionSize size; /* the driver sets it while no ticket is out */
 };
 
-typedef struct {
-    size_t bytes; /* to aim for */
-    int events;   /* after which a stream portion stops growing */
-} PortionSize;
-
-/* Reads standard input if there are no paths. */
+/* Reads standard input if there are no paths. Close *source if it was set, even on failure. */
 MUST_USE Status raw_source_open(Source **source, const RawFormat *format, char *const *paths,
-                                int count, PortionSize size);
+                                int count);
 
 /* The reader stays the caller's. */
-MUST_USE Status stream_source_open(Source **source, StreamReader *reader, PortionSize size);
+MUST_USE Status stream_source_open(Source **source, StreamReader *reader);

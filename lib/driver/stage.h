@@ -1,26 +1,26 @@
-/* A stage: one filter's command line, and then the step that it runs on the stream's detector. */
+/* A stage: one filter's command line, and then the steps that it runs on the stream's detectors. */
 #pragma once
 
-#include "lib/core/options.h"
 #include "lib/driver/detector.h"
 
+/* One detector's share of a stage. Only unpack has more than one. */
 typedef struct {
-    const char *name, *operands, *summary;
-    const char *reads; /* NULL for raw data */
-    const char *makes;
-    const char *drops[2]; /* unless kept; the second is the first's compact form */
-} StageDescription;
-
-extern const StageDescription stage_descriptions[STAGE_KINDS];
+    const Detector *detector; /* NULL for a step that serves them all */
+    const Conditions *conditions;
+    const Step *step;
+    void *state;
+} Part;
 
 typedef struct {
     StageKind kind;
+    const StageDescription *description;
     Arguments arguments;
     json_t *command; /* as recorded in the stream */
 
-    const Detector *detector;
-    const Step *step;
-    void *state;
+    Part parts[MAX_DETECTORS];
+    int part_count;
+    const Schema *input; /* NULL for raw data */
+    int raw_variant;
     Schema output;
     bool remade[MAX_TABLES]; /* for each table of the output: false if it is the input's */
 } Stage;
@@ -28,8 +28,7 @@ typedef struct {
 /* Conditions and memory that a pipeline's stages share. */
 typedef struct {
     Pool pool;
-    const Detector *detector;
-    Conditions conditions;
+    Conditions conditions[MAX_DETECTORS];
 } Library;
 
 /* Reads a command line; argv[0] is not looked at. `inherited` holds chain's options, or is NULL. */
@@ -39,9 +38,23 @@ MUST_USE Status stage_parse(Stage *stage, StageKind kind, int argc, char **argv,
 /* Fails unless the input has the stage's table. `input` is NULL for raw data. */
 MUST_USE Status stage_check_input(const Stage *stage, const Schema *input);
 
-/* Finds the detector and its conditions, prepares the step on `queue`, and lays out the output. */
-MUST_USE Status stage_open(Stage *stage, const Schema *input, Library *library, Queue *queue);
+/* Finds the stage's detectors and reads their conditions. */
+MUST_USE Status stage_find_parts(Stage *stage, const Schema *input, Library *library);
 
+/* Prepares the steps on `queue`, and lays out the output. */
+MUST_USE Status stage_open(Stage *stage, Queue *queue);
+
+/* Gives a step's state its parameters. */
+MUST_USE Status stage_set_parameters(const Stage *stage, const Part *part);
+
+/* Fails if an option was given that is for another detector. */
+MUST_USE Status stage_check_parameters(const Stage *stage);
+
+/* Runs the steps on job->in or job->raw. */
+MUST_USE Status stage_run(const Stage *stage, Job *job);
+
+/* Before its queue is closed. */
+void stage_close_steps(Stage *stage);
 void stage_close(Stage *stage);
 
 /* A JSON string; bytes that are not UTF-8, as file names may hold, become question marks. */

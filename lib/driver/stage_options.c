@@ -4,40 +4,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-const StageDescription stage_descriptions[STAGE_KINDS] = {
-    [STAGE_UNPACK] =
-        {"unpack", "-c DIR [RAW_FILE]...", "Decode raw data into digis.", NULL, "digis", {NULL}},
-    [STAGE_CLUSTER] = {"pixel-cluster",
-                       "[STREAM]...",
-                       "Group digis into hits.",
-                       "digis",
-                       "hits",
-                       {"digis", "digi_runs"}},
-    [STAGE_TRACK] =
-        {"track", "[STREAM]...", "Find and fit tracks in hits.", "hits", "tracks", {"hits"}},
-    [STAGE_VERTEX] = {"vertex",
-                      "[STREAM]...",
-                      "Find and fit the vertices of tracks.",
-                      "tracks",
-                      "vertices",
-                      {NULL}},
-};
-
-enum { MAX_PARAMETERS = 32, HELP_SIZE = 128 };
+enum { MAX_STAGE_OPTIONS = 48, HELP_SIZE = 160 };
 
 typedef struct {
-    Option options[MAX_PARAMETERS];
-    char help[MAX_PARAMETERS][HELP_SIZE];
+    Option options[MAX_STAGE_OPTIONS];
+    char help[MAX_STAGE_OPTIONS][HELP_SIZE];
     int count;
-} ParameterOptions;
+} StageOptions;
 
-static void add_parameter(ParameterOptions *list, const Parameter *parameter) {
-    for (int i = 0; i < list->count; i++)
-        if (strcmp(list->options[i].name, parameter->name) == 0)
-            return;
-    char *help = list->help[list->count];
-    snprintf(help, HELP_SIZE, "%s (%g)", parameter->help, parameter->initial);
-    list->options[list->count++] = (Option){parameter->name, 0, parameter->unit, help};
+static const Parameter *find_parameter(const Step *step, const char *name) {
+    for (int i = 0; step && i < step->parameter_count; i++)
+        if (strcmp(step->parameters[i].name, name) == 0)
+            return &step->parameters[i];
+    return NULL;
+}
+
+/* The help names each detector that has the parameter, with its default. */
+static void add_parameter(StageOptions *list, const Parameter *parameter, const char *detector) {
+    const Option *option = find_option(list->options, list->count, parameter->name);
+    char *help = list->help[option ? option - list->options : list->count];
+    if (!option) {
+        snprintf(help, HELP_SIZE, "%s", parameter->help);
+        list->options[list->count++] = (Option){parameter->name, 0, parameter->unit, help};
+    }
+    size_t length = strlen(help) - (option != NULL);
+    snprintf(help + length, HELP_SIZE - length, parameter->unit ? "%s%s %g)" : "%s%s)",
+             option ? ", " : " (", detector, parameter->initial);
+}
+
+static void list_options(StageKind kind, StageOptions *list) {
+    const StageDescription *description = &stage_descriptions[kind];
+    for (int i = 0; i < description->option_count; i++)
+        list->options[list->count++] = description->options[i];
+    for (int i = 0; i < detector_count; i++) {
+        const Step *step = detectors[i]->steps[kind];
+        for (int j = 0; step && j < step->parameter_count; j++)
+            add_parameter(list, &step->parameters[j], detectors[i]->name);
+    }
 }
 
 json_t *json_text(const char *text) {
@@ -89,25 +92,33 @@ static json_t *command_line(const char *name, int argc, char **argv, const Argum
     return command;
 }
 
-/* Before any input is read, so that a mistake is a usage error whatever comes down the pipe. */
-static Status check_parameters(const Arguments *arguments, const Step *step) {
-    for (int i = 0; step && i < step->parameter_count; i++) {
-        const Parameter *parameter = &step->parameters[i];
-        double value;
-        TRY(option_number(arguments, parameter->name, parameter->least, parameter->most, &value));
-    }
+static Status read_parameter(const Stage *stage, const Parameter *parameter, double *value) {
+    *value = parameter->initial;
+    if (parameter->unit)
+        return option_number(&stage->arguments, parameter->name, parameter->least, parameter->most,
+                             value);
+    if (option_text(&stage->arguments, parameter->name))
+        *value = 1;
     return STATUS_OK;
+}
+
+/* A value that no detector takes is a usage error, whatever comes down the pipe. */
+static Status check_value(const Stage *stage, const char *name) {
+    Status status = STATUS_OK;
+    for (int i = detector_count - 1; i >= 0; i--) {
+        const Parameter *parameter = find_parameter(detectors[i]->steps[stage->kind], name);
+        double value;
+        if (parameter && (status = read_parameter(stage, parameter, &value)) == STATUS_OK)
+            break;
+    }
+    return status;
 }
 
 Status stage_parse(Stage *stage, StageKind kind, int argc, char **argv,
                    const Arguments *inherited) {
-    const StageDescription *description = &stage_descriptions[kind];
-    ParameterOptions list = {0};
-    for (int i = 0; i < detector_count; i++) {
-        const Step *step = detectors[i]->steps[kind];
-        for (int j = 0; step && j < step->parameter_count; j++)
-            add_parameter(&list, &step->parameters[j]);
-    }
+    const StageDescription *description = stage->description = &stage_descriptions[kind];
+    StageOptions list = {0};
+    list_options(kind, &list);
     stage->kind = kind;
     stage->command = command_line(description->name, argc, argv, inherited);
     if (!stage->command)
@@ -117,7 +128,32 @@ Status stage_parse(Stage *stage, StageKind kind, int argc, char **argv,
     Syntax syntax = {description->name, description->operands, description->summary,
                      TAKES_ALL,         list.options,          list.count};
     TRY(parse_arguments(&syntax, argc, argv, &stage->arguments));
-    for (int i = 0; i < detector_count; i++)
-        TRY(check_parameters(&stage->arguments, detectors[i]->steps[kind]));
+    for (int i = 0; i < list.count; i++)
+        TRY(check_value(stage, list.options[i].name));
+    return STATUS_OK;
+}
+
+Status stage_check_parameters(const Stage *stage) {
+    for (int i = 0; i < stage->arguments.given_count; i++) {
+        const char *name = stage->arguments.given[i].name;
+        bool is_parameter = false, applies = false;
+        for (int j = 0; j < detector_count; j++)
+            is_parameter |= find_parameter(detectors[j]->steps[stage->kind], name) != NULL;
+        for (int j = 0; j < stage->part_count; j++)
+            applies |= find_parameter(stage->parts[j].step, name) != NULL;
+        if (is_parameter && !applies)
+            return fail(STATUS_USAGE, "--%s does not apply to %s", name,
+                        stage->parts[0].detector->name);
+    }
+    return STATUS_OK;
+}
+
+Status stage_set_parameters(const Stage *stage, const Part *part) {
+    for (int i = 0; i < part->step->parameter_count; i++) {
+        const Parameter *parameter = &part->step->parameters[i];
+        double value;
+        TRY(read_parameter(stage, parameter, &value));
+        *(float *)((char *)part->state + parameter->offset) = (float)value;
+    }
     return STATUS_OK;
 }

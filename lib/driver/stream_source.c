@@ -9,7 +9,6 @@ enum { MOST_BATCHES_JOINED = 256 };
 typedef struct {
     Source source;
     StreamReader *reader;
-    PortionSize size;
     Turnstile reading;
     const char *file;
     uint64_t events_of_file;
@@ -18,8 +17,8 @@ typedef struct {
 
 static Status read_batches(StreamSource *stream, Pool *pool, Portion *portion, BatchSlice *slices,
                            int *count) {
-    while (*count < MOST_BATCHES_JOINED && portion->events < stream->size.events &&
-           portion->bytes < stream->size.bytes / 2) {
+    while (*count < MOST_BATCHES_JOINED && portion->events < stream->source.size.events &&
+           portion->bytes < stream->source.size.bytes / 2) {
         Batch *batch = pool_take(pool, sizeof *batch);
         if (!batch)
             return fail_out_of_memory();
@@ -72,13 +71,12 @@ static void close_stream(Source *source) {
     free(source);
 }
 
-Status stream_source_open(Source **source, StreamReader *reader, PortionSize size) {
+Status stream_source_open(Source **source, StreamReader *reader) {
     StreamSource *stream = calloc(1, sizeof *stream);
     if (!stream)
         return fail_out_of_memory();
-    stream->source = (Source){take, close_stream};
+    stream->source = (Source){.take = take, .close = close_stream};
     stream->reader = reader;
-    stream->size = size;
     turnstile_init(&stream->reading);
     *source = &stream->source;
     return STATUS_OK;

@@ -29,7 +29,7 @@ static Status fail_in_event(Status status, const Worker *worker, int event_in_po
 
 static Status check_batch(const Worker *worker, const Stage *stage, const Batch *batch, int first) {
     for (int event = 0; event < batch->events; event++) {
-        Status status = stage->step->check(stage->state, batch, event);
+        Status status = stage->parts[0].step->check(stage->parts[0].state, batch, event);
         if (status != STATUS_OK)
             return fail_in_event(status, worker, first + event);
     }
@@ -39,9 +39,7 @@ static Status check_batch(const Worker *worker, const Stage *stage, const Batch 
 static Status run_stage(Worker *worker, int index, Job *job) {
     const Stage *stage = &worker->pipeline->stages[index];
     double start = seconds_now();
-    TRY(job_start(job, &stage->output, stage->remade));
-    TRY(stage->step->run(stage->state, job));
-    TRY(job_finish(job, stage_descriptions[stage->kind].reads));
+    TRY(stage_run(stage, job));
     pool_recycle(&job->queue->scratch);
     worker->tally.stage_seconds[index] += seconds_now() - start;
     return STATUS_OK;
@@ -77,15 +75,27 @@ static void tally_batch(Tally *tally, const Batch *in, const Batch *out) {
     for (int event = 0; event < out->events; event++) {
         tally->events_with_errors += error_count(out, event) > error_count(in, event);
         tally->events_abandoned +=
-            out->status[event] != (in ? in->status[event] : EVENT_RECONSTRUCTED);
+            (out->status[event] == EVENT_DAMAGED || out->status[event] == EVENT_SKIPPED) &&
+            (!in || in->status[event] != out->status[event]);
     }
     tally->events += (uint64_t)out->events;
     tally->bytes_written += batch_bytes(out);
     tally->batches++;
 }
 
+static bool is_written(EventStatus status) {
+    return status != EVENT_DROPPED;
+}
+
 static Status encode(Worker *worker, const Batch *batch) {
     Parcel *parcel = worker->parcel;
+    Batch written;
+    if (memchr(batch->status, EVENT_DROPPED, (size_t)batch->events)) {
+        TRY(batch_select(batch, is_written, &parcel->host, &written));
+        batch = &written;
+    }
+    if (batch->events == 0)
+        return STATUS_OK;
     TRY(stream_encode(worker->pipeline->writer, batch, &parcel->host,
                       &parcel->messages[parcel->message_count]));
     parcel->message_count++;
@@ -231,7 +241,7 @@ Status run_workers(Pipeline *pipeline) {
     Status status = STATUS_OK;
     for (int i = 0; i < pipeline->workers && status == STATUS_OK; i++)
         status = open_worker(&workers[i], pipeline);
-    if (status == STATUS_OK) {
+    if (status == STATUS_OK && pipeline->workers > 0) {
         outbox_open(&pipeline->outbox, pipeline->writer);
         work_on_threads(workers, pipeline->workers);
         status = outbox_close(&pipeline->outbox);

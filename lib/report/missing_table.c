@@ -1,37 +1,31 @@
 #include "lib/report/missing_table.h"
 
+#include "lib/driver/stage_kinds.h"
+
 #include <stdio.h>
 #include <string.h>
 
-/* Each table is made from the one before it. */
-static const struct {
-    const char *table, *maker;
-    bool used_up; /* by the next one's maker */
-} lineage[] = {
-    {"digis", "unpack", true},
-    {"hits", "pixel-cluster", true},
-    {"tracks", "track", false},
-    {"vertices", "vertex", false},
-};
-
-static bool has_descendant(const Schema *schema, int step) {
-    for (int later = step + 1; later < COUNT_OF(lineage); later++)
-        if (schema_table(schema, lineage[later].table))
-            return true;
-    return false;
+/* The stage that used the table up, if the stream shows that one ran. */
+static const StageDescription *consumer_of(const Schema *schema, const char *name) {
+    for (const StageDescription *stage = stage_descriptions;
+         stage < stage_descriptions + STAGE_KINDS; stage++)
+        for (int i = 0; stage->uses_up && i < schema->table_count; i++)
+            if (strcmp(stage->reads, name) == 0 &&
+                table_comes_through(schema->tables[i].name, stage))
+                return stage;
+    return NULL;
 }
 
 static void advise(const Schema *schema, const char *name, char *advice, size_t size) {
-    for (int step = 0; step < COUNT_OF(lineage); step++) {
-        if (strcmp(lineage[step].table, name) != 0)
-            continue;
-        if (lineage[step].used_up && has_descendant(schema, step))
-            snprintf(advice, size,
-                     "; give --keep %s to %s, which uses it up, or to an earlier stage", name,
-                     lineage[step + 1].maker);
-        else
-            snprintf(advice, size, "; %s makes it", lineage[step].maker);
-    }
+    const StageDescription *consumer = consumer_of(schema, name), *maker = stage_making(name);
+    if (consumer)
+        snprintf(advice, size, "; give --keep %s to %s, which uses it up, or to an earlier stage",
+                 name, consumer->name);
+    else if (maker == &stage_descriptions[STAGE_UNPACK])
+        snprintf(advice, size, "; unpack makes it, given that detector's conditions");
+    else if (maker)
+        snprintf(advice, size, "; %s makes it%s", maker->name,
+                 schema_table(schema, maker->makes[0]) ? " if asked: see its manual" : "");
 }
 
 Status fail_missing_table(const Schema *schema, const char *name) {

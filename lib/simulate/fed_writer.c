@@ -103,3 +103,18 @@ Status end_fed_file(const FedWriter *writer) {
     write_file_header(writer, (uint64_t)file_bytes);
     return STATUS_OK;
 }
+
+Status read_fed_container(const Arguments *arguments, FedContainer *container) {
+    static const char *const names[] = {[WRITE_RAW_BIN] = "raw-bin",
+                                        [WRITE_FRD] = "frd",
+                                        [WRITE_HEADERLESS_FRD] = "frd-headerless"};
+    const char *format = option_text(arguments, "format");
+    for (int i = 0; format && i < COUNT_OF(names); i++)
+        if (strcmp(format, names[i]) == 0) {
+            *container = i;
+            return STATUS_OK;
+        }
+    return format ? fail(STATUS_USAGE, "--format takes raw-bin, frd or frd-headerless, not '%s'",
+                         format)
+                  : STATUS_OK;
+}

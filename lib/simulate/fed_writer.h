@@ -1,6 +1,7 @@
 /* Writes CMS raw data: FED fragments, framed into events in one of three containers. */
 #pragma once
 
+#include "lib/core/options.h"
 #include "lib/simulate/list.h"
 
 #include <stdint.h>
@@ -29,3 +30,6 @@ void end_fed_event(FedWriter *writer);
 
 /* Fills in the file header, if there is one. */
 MUST_USE Status end_fed_file(const FedWriter *writer);
+
+/* Leaves `container` alone unless --format was given. */
+MUST_USE Status read_fed_container(const Arguments *arguments, FedContainer *container);

@@ -1,9 +1,7 @@
-#include "lib/simulate/simulate.h"
-
+/* Simulates the CMS pixel detector. */
 #include "lib/simulate/pixel_conditions.h"
 #include "lib/simulate/pixel_readout.h"
-#include "lib/simulate/sample_folder.h"
-#include "lib/simulate/settings.h"
+#include "lib/simulate/simulate.h"
 #include "lib/simulate/transport.h"
 #include "lib/simulate/truth.h"
 
@@ -16,7 +14,7 @@ typedef struct {
     PixelDetector detector;
     SimulatedEvent event;
     PixelReadout readout;
-    SampleFolder folder;
+    SampleFolder *folder;
     FedWriter raw;
     FILE *collisions, *particles, *crossings, *digis;
 } Simulation;
@@ -38,8 +36,7 @@ static Status write_conditions(SampleFolder *folder, const PixelDetector *detect
 }
 
 static Status open_event_files(Simulation *simulation) {
-    SampleFolder *folder = &simulation->folder;
-    simulation->raw.container = simulation->settings.container;
+    SampleFolder *folder = simulation->folder;
     const char *raw_name = simulation->raw.container == WRITE_RAW_BIN ? "raw.bin" : "events.raw";
     TRY(sample_folder_add(folder, raw_name, OUTPUT_BINARY, &simulation->raw.file));
     TRY(sample_folder_add(folder, "collisions.csv", OUTPUT_TEXT, &simulation->collisions));
@@ -70,16 +67,16 @@ static Status write_event(Simulation *simulation, long number) {
     print_true_crossings(simulation->crossings, number, &simulation->event, sensors);
     if (simulation->digis)
         print_true_digis(simulation->digis, number, &simulation->readout, sensors);
-    return sample_folder_flush(&simulation->folder);
+    return sample_folder_flush(simulation->folder);
 }
 
 static Status run_simulation(Simulation *simulation, const Arguments *arguments) {
-    SimulationSettings *settings = &simulation->settings;
-    TRY(read_simulation_settings(arguments, settings));
+    const SimulationSettings *settings = &simulation->settings;
+    simulation->raw.container = WRITE_RAW_BIN;
+    TRY(read_fed_container(arguments, &simulation->raw.container));
     TRY(build_pixel_detector(&simulation->detector, settings->field, settings->dead_fraction,
                              settings->seed));
-    simulation->folder.path = settings->folder;
-    TRY(write_conditions(&simulation->folder, &simulation->detector, &settings->beam));
+    TRY(write_conditions(simulation->folder, &simulation->detector, &settings->beam));
     TRY(open_event_files(simulation));
     begin_fed_file(&simulation->raw);
     for (long number = 0; number < settings->events; number++) {
@@ -89,11 +86,14 @@ static Status run_simulation(Simulation *simulation, const Arguments *arguments)
     return in_context(end_fed_file(&simulation->raw), "%s/events.raw", settings->folder);
 }
 
-Status simulate_sample(const Arguments *arguments) {
+static Status write_sample(SampleFolder *folder, const SimulationSettings *settings,
+                           const Arguments *arguments) {
     Simulation *simulation = calloc(1, sizeof *simulation);
     if (!simulation)
         return fail_simulation_memory();
-    Status status = sample_folder_close(&simulation->folder, run_simulation(simulation, arguments));
+    simulation->settings = *settings;
+    simulation->folder = folder;
+    Status status = run_simulation(simulation, arguments);
     apparatus_close(&simulation->detector.apparatus);
     pixel_readout_close(&simulation->readout);
     free(simulation->event.collisions.items);
@@ -103,3 +103,16 @@ Status simulate_sample(const Arguments *arguments) {
     free(simulation);
     return status;
 }
+
+static const char *const shared_options[] = {"pile-up", "beam",   "beam-slope", "dead-modules",
+                                             "field",   "format", "digis",      NULL};
+
+const Simulator pixel_simulator = {
+    .defaults = {.events = 10,
+                 .seed = 1,
+                 .pile_up = 50,
+                 .field = 3.8,
+                 .beam = {.width = 0.0015, .sigma_z = 4}},
+    .shared_options = shared_options,
+    .write = write_sample,
+};

@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const SimulationSettings DEFAULTS = {
-    .events = 10, .seed = 1, .pile_up = 50, .field = 3.8, .beam = {.width = 0.0015, .sigma_z = 4}};
-
 static const double MOST_PILE_UP = 2000, MOST_FIELD = 5;
 
 /* These keep the collisions inside the beam pipe. */
@@ -39,22 +36,7 @@ static Status read_beam(const Arguments *arguments, LuminousRegion *beam) {
     return STATUS_OK;
 }
 
-static Status read_container(const Arguments *arguments, FedContainer *container) {
-    const char *format = option_text(arguments, "format");
-    if (!format || strcmp(format, "raw-bin") == 0)
-        *container = WRITE_RAW_BIN;
-    else if (strcmp(format, "frd") == 0)
-        *container = WRITE_FRD;
-    else if (strcmp(format, "frd-headerless") == 0)
-        *container = WRITE_HEADERLESS_FRD;
-    else
-        return fail(STATUS_USAGE, "--format takes raw-bin, frd or frd-headerless, not '%s'",
-                    format);
-    return STATUS_OK;
-}
-
 Status read_simulation_settings(const Arguments *arguments, SimulationSettings *settings) {
-    *settings = DEFAULTS;
     settings->folder = option_text(arguments, "output");
     settings->digis = option_text(arguments, "digis");
     if (arguments->operand_count > 0)
@@ -62,14 +44,10 @@ Status read_simulation_settings(const Arguments *arguments, SimulationSettings *
                     arguments->operands[0]);
     if (!settings->folder || !*settings->folder || strcmp(settings->folder, "-") == 0)
         return fail(STATUS_USAGE, "the output is several files; name a folder with -o DIR");
-    const char *detector = option_text(arguments, "detector");
-    if (detector && strcmp(detector, "cms-pixel") != 0)
-        return fail(STATUS_USAGE, "--detector takes cms-pixel, not '%s'", detector);
     TRY(option_integer(arguments, "events", 1, INT_MAX, &settings->events));
     TRY(option_integer(arguments, "seed", 0, LONG_MAX, &settings->seed));
     TRY(option_number(arguments, "pile-up", 0, MOST_PILE_UP, &settings->pile_up));
     TRY(option_number(arguments, "field", 0, MOST_FIELD, &settings->field));
     TRY(option_number(arguments, "dead-modules", 0, 1, &settings->dead_fraction));
-    TRY(read_beam(arguments, &settings->beam));
-    return read_container(arguments, &settings->container);
+    return read_beam(arguments, &settings->beam);
 }
