@@ -13,7 +13,7 @@ EXACT_CUDA := --fmad=false --prec-div=true --prec-sqrt=true --ftz=false
 WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
 PROJECT_FLAGS := $(EXACT_C) -D_GNU_SOURCE -I. -pthread
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LDLIBS := -pthread -ljansson -lxxhash -lisal -ldl -lm
+LDLIBS := -pthread -ljansson -lxxhash -lisal -lcsv -ldl -lm
 
 COMMANDS := $(patsubst cmd/%.c,$(BIN)/%,$(wildcard cmd/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))

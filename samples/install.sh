@@ -35,5 +35,6 @@ install_packages() {
 }
 
 install_build_packages() {
-    install_packages gcc make libc6-dev libjansson-dev libxxhash-dev libisal-dev opencl-c-headers "$@"
+    install_packages gcc make libc6-dev libjansson-dev libxxhash-dev libisal-dev libcsv-dev \
+        opencl-c-headers "$@"
 }
