@@ -24,7 +24,7 @@ has_columns() {
         "$name" -h | cmp - long
         grep "^usage: $name " long
         "$name" --version | grep -E "^$name \(hitpipe\) [0-9]+\.[0-9]+\.[0-9]+$"
-        fails_with 2 "^$name: unknown option --nonsense" "$name" --nonsense
+        fails_with 2 "^$name: unknown or ambiguous option --nonsense" "$name" --nonsense
     done
 }
 

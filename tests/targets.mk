@@ -5,5 +5,7 @@
 test: all unit-tests
 	@HITPIPE_BIN='$(abspath $(BIN))' HITPIPE_BUILD='$(abspath $(BUILD))' sh tests/suite.sh $(TESTS)
 
+BENCHMARKS ?= $(basename $(notdir $(wildcard tests/bench/*.sh)))
+
 bench: all
-	@HITPIPE_BIN='$(abspath $(BIN))' bash tests/bench.sh
+	@set -e; for name in $(BENCHMARKS); do HITPIPE_BIN='$(abspath $(BIN))' bash tests/bench/$$name.sh; done

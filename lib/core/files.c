@@ -12,6 +12,14 @@
 
 enum { PIPE_BYTES = 1 << 20, MAX_SYMBOLIC_LINKS = 40, CURRENT_POSITION = -1 };
 
+/* The input that input_peek looked at, and the bytes that its reader is still owed. */
+static struct {
+    const char *path; /* NULL once input_open has handed it over */
+    Input input;
+    size_t size, served;
+    _Alignas(uint64_t) uint8_t bytes[PEEK_BYTES];
+} peeked;
+
 static bool is_standard(const char *path) {
     return !path || strcmp(path, "-") == 0;
 }
@@ -41,6 +49,11 @@ static Status examine_input(Input *input) {
 }
 
 Status input_open(Input *input, const char *path) {
+    if (peeked.path && strcmp(peeked.path, is_standard(path) ? "-" : path) == 0) {
+        *input = peeked.input;
+        peeked.path = NULL;
+        return STATUS_OK;
+    }
     *input = is_standard(path) ? (Input){"standard input", STDIN_FILENO, -1}
                                : (Input){path, open(path, O_RDONLY | O_CLOEXEC), -1};
     Status status = examine_input(input);
@@ -50,7 +63,32 @@ Status input_open(Input *input, const char *path) {
 }
 
 Status input_read(const Input *input, void *buffer, size_t bytes, size_t *got) {
-    return input_read_at(input, CURRENT_POSITION, buffer, bytes, got);
+    size_t owed = 0;
+    if (input->size < 0 && input->descriptor == peeked.input.descriptor) {
+        owed = peeked.size - peeked.served < bytes ? peeked.size - peeked.served : bytes;
+        memcpy(buffer, peeked.bytes + peeked.served, owed);
+        peeked.served += owed;
+    }
+    Status status =
+        input_read_at(input, CURRENT_POSITION, (char *)buffer + owed, bytes - owed, got);
+    *got += owed;
+    return status;
+}
+
+Status input_peek(const char *path, size_t bytes, const uint8_t **start, size_t *got) {
+    if (!peeked.path) {
+        TRY(input_open(&peeked.input, path));
+        peeked.path = is_standard(path) ? "-" : path;
+        peeked.size = peeked.served = 0;
+    }
+    size_t more = 0;
+    if (bytes > peeked.size)
+        TRY(input_read_at(&peeked.input,
+                          peeked.input.size < 0 ? CURRENT_POSITION : (off_t)peeked.size,
+                          peeked.bytes + peeked.size, bytes - peeked.size, &more));
+    *start = peeked.bytes;
+    *got = peeked.size += more;
+    return STATUS_OK;
 }
 
 Status input_read_at(const Input *input, off_t position, void *buffer, size_t bytes, size_t *got) {

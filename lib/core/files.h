@@ -4,6 +4,7 @@
 #include "lib/core/status.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <sys/types.h>
 
@@ -22,6 +23,13 @@ MUST_USE Status input_read(const Input *input, void *buffer, size_t bytes, size_
 /* The same at a position in a regular file; safe from several threads. */
 MUST_USE Status input_read_at(const Input *input, off_t position, void *buffer, size_t bytes,
                               size_t *got);
+
+enum { PEEK_BYTES = 64 << 10 };
+
+/* Shows the first `bytes` (at most PEEK_BYTES) of an input, or all that it has, without using them
+ * up: the next input_open of `path` starts with them, even on a pipe. Serves one path at a time,
+ * before other threads read; `start` is valid until the next call. */
+MUST_USE Status input_peek(const char *path, size_t bytes, const uint8_t **start, size_t *got);
 
 void input_close(Input *input);
 

@@ -10,10 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    ROOM_IN_FRONT = 1 << 20, /* for the unfinished event; a longer one costs a copy */
-    OPENING_BYTES = 64 << 10,
-};
+enum { ROOM_IN_FRONT = 1 << 20 }; /* for the unfinished event; a longer one costs a copy */
 
 typedef struct {
     Input *input; /* NULL after the last file */
@@ -33,8 +30,6 @@ typedef struct {
     Turnstile claiming;
     int file;
     off_t claimed;
-    uint8_t opening[OPENING_BYTES]; /* of the first file, read ahead to learn its variant */
-    size_t opening_bytes;
 
     Turnstile framing;
     RawHeader header;
@@ -46,23 +41,20 @@ typedef struct {
 } RawSource;
 
 static size_t chunk_room(const RawSource *raw) {
-    return raw->source.size.bytes > OPENING_BYTES ? raw->source.size.bytes : OPENING_BYTES;
+    return raw->source.size.bytes > PEEK_BYTES ? raw->source.size.bytes : PEEK_BYTES;
 }
 
 static Status claim_chunk(RawSource *raw, Chunk *chunk) {
     if (raw->file == raw->path_count || raw->failed)
         return STATUS_OK;
     Input *input = &raw->inputs[raw->file];
-    size_t room = chunk_room(raw), ahead = 0;
-    if (raw->claimed == 0 && raw->file == 0)
-        memcpy(chunk->bytes, raw->opening, ahead = raw->opening_bytes);
-    else if (raw->claimed == 0)
+    size_t room = chunk_room(raw);
+    if (raw->claimed == 0)
         TRY(input_open(input, raw->paths[raw->file]));
     chunk->input = input;
     chunk->position = raw->claimed;
     if (input->size < 0) { /* a pipe is read in turn */
-        TRY(input_read(input, chunk->bytes + ahead, room - ahead, &chunk->size));
-        chunk->size += ahead;
+        TRY(input_read(input, chunk->bytes, room, &chunk->size));
         chunk->ends_file = chunk->size < room;
     } else {
         size_t left = (size_t)(input->size - raw->claimed);
@@ -220,12 +212,12 @@ static void close_raw(Source *source) {
     free(raw);
 }
 
-static Status read_opening(RawSource *raw) {
-    Input *input = &raw->inputs[0];
-    TRY(input_open(input, raw->paths[0]));
-    TRY(input_read(input, raw->opening, sizeof raw->opening, &raw->opening_bytes));
-    Chunk chunk = {.bytes = raw->opening, .size = raw->opening_bytes};
-    TRY(in_context(skip_header(raw, &chunk), "%s", input->name));
+static Status peek_at_variant(RawSource *raw) {
+    const uint8_t *start;
+    size_t size;
+    TRY(input_peek(raw->paths[0], PEEK_BYTES, &start, &size));
+    TRY(in_context(skip_header(raw, &(Chunk){.bytes = (uint8_t *)start, .size = size}), "%s",
+                   strcmp(raw->paths[0], "-") == 0 ? "standard input" : raw->paths[0]));
     raw->source.raw_variant = raw->header.variant;
     return STATUS_OK;
 }
@@ -248,5 +240,5 @@ Status raw_source_open(Source **source, const RawFormat *format, char *const *pa
     turnstile_init(&raw->claiming);
     turnstile_init(&raw->framing);
     *source = &raw->source;
-    return read_opening(raw);
+    return peek_at_variant(raw);
 }

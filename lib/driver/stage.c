@@ -38,10 +38,13 @@ static void drop_tables(Stage *stage) {
     for (int i = 0; stage->input && i < stage->input->table_count; i++)
         if (table_comes_through(stage->input->tables[i].name, description))
             schema_drop(&stage->output, stage->input->tables[i].name);
-    if (description->uses_up && !table_is_kept(&stage->output, description->reads))
-        schema_drop(&stage->output, description->reads);
-    if (description->companion)
-        schema_drop(&stage->output, description->companion);
+    if (description->runs)
+        schema_drop(&stage->output, description->runs);
+    if (!description->uses_up || table_is_kept(&stage->output, description->reads))
+        return;
+    schema_drop(&stage->output, description->reads);
+    for (int i = 0; i < MOST_SIDE_TABLES && description->side_tables[i]; i++)
+        schema_drop(&stage->output, description->side_tables[i]);
 }
 
 static Status open_part(const Stage *stage, Part *part, Schema *output, Queue *queue) {
@@ -86,9 +89,17 @@ static Status run_parts(const Stage *stage, Job *job) {
     return job_finish(job, stage->description->reads);
 }
 
+/* A compact table that is kept becomes plain, and the step must do that for every event. */
+static bool expands_runs(const Stage *stage) {
+    const StageDescription *description = stage->description;
+    return description->runs && schema_table(stage->input, description->runs) &&
+           schema_table(&stage->output, description->reads);
+}
+
 Status stage_run(const Stage *stage, Job *job) {
     const Batch *whole = job->in;
-    if (!stage->description->reads || !has_masked_rows(whole, stage->description->reads))
+    if (!stage->description->reads || !has_masked_rows(whole, stage->description->reads) ||
+        expands_runs(stage))
         return run_parts(stage, job);
     TRY(hide_masked_rows(job));
     TRY(run_parts(stage, job));

@@ -10,13 +10,14 @@ const StageDescription stage_descriptions[STAGE_KINDS] = {
                       .makes = {"digis", "ecal_digis"}, .options = unpack_options,
                       .option_count = COUNT_OF(unpack_options)},
     [STAGE_CLUSTER] = {"pixel-cluster", "[STREAM]...", "Group digis into hits.", .reads = "digis",
-                       .makes = {"hits"}, .uses_up = true, .companion = "digi_runs"},
+                       .makes = {"hits"}, .uses_up = true, .runs = "digi_runs"},
     [STAGE_TRACK] = {"track", "[STREAM]...", "Find and fit tracks in hits.", .reads = "hits",
                      .makes = {"tracks", "candidates"}, .uses_up = true},
     [STAGE_VERTEX] = {"vertex", "[STREAM]...", "Find and fit the vertices of tracks.",
                       .reads = "tracks", .makes = {"vertices", "secondary_vertices"}},
     [STAGE_MULTIFIT] = {"multifit", "[STREAM]...", "Fit the energy and time of ECAL pulses.",
-                        .reads = "ecal_digis", .makes = {"ecal_hits"}, .uses_up = true},
+                        .reads = "ecal_digis", .makes = {"ecal_hits"}, .uses_up = true,
+                        .side_tables = {"ecal_primitives", "ecal_clock"}},
 };
 
 const StageDescription *stage_making(const char *table) {

@@ -13,14 +13,15 @@ typedef enum {
     STAGE_KINDS
 } StageKind;
 
-enum { MOST_TABLES_MADE = 2 };
+enum { MOST_TABLES_MADE = 2, MOST_SIDE_TABLES = 2 };
 
 typedef struct {
     const char *name, *operands, *summary;
     const char *reads; /* NULL if it needs no table in particular */
     const char *makes[MOST_TABLES_MADE];
-    bool uses_up;          /* what it reads, unless that is kept */
-    const char *companion; /* the other half of the compact form of what it reads */
+    bool uses_up;                              /* what it reads, unless that is kept */
+    const char *side_tables[MOST_SIDE_TABLES]; /* which go or stay with that */
+    const char *runs; /* the other half of its compact form, which always goes */
 
     const struct Step *step; /* if it runs on the host, the same for every detector */
     const Option *options;   /* besides the steps' parameters */

@@ -67,8 +67,7 @@ static void print_shell_word(FILE *text, const char *word) {
     fputc('\'', text);
 }
 
-/* A line that a shell would read back as this stage. */
-static json_t *command_line(const char *name, int argc, char **argv, const Arguments *inherited) {
+json_t *command_line(const char *name, int argc, char **argv, const Arguments *inherited) {
     char *line = NULL;
     size_t length;
     FILE *text = open_memstream(&line, &length);

@@ -9,7 +9,8 @@
 enum {
     MAX_NODES = IDENTITY_COLUMNS + MAX_TABLES * 2 * (1 + MAX_COLUMNS),
     MAX_BUFFERS = 2 * MAX_NODES,
-    MAX_PIECES = 1 + 2 * MAX_BUFFERS,
+    PIECES_PER_NODE = 4, /* two buffers and their padding */
+    ENVELOPE_BYTES = 1024,
 };
 
 static const uint8_t zeros[BUFFER_ALIGNMENT];
@@ -111,10 +112,10 @@ static uint64_t hash_body(const StreamMessage *message) {
     return XXH3_64bits_digest(&state);
 }
 
-static Status add_metadata(const Layout *layout, void *bytes) {
+static Status add_metadata(const Layout *layout, void *bytes, size_t room) {
     StreamMessage *message = layout->message;
     MessageDraft draft;
-    message_start(&draft, &message->envelope, bytes, MAX_BATCH_METADATA_BYTES);
+    message_start(&draft, &message->envelope, bytes, room);
     FlatNewTable header = flat_add_table(draft.header, BATCH_FIELD_COUNT);
     flat_set_integer(header, BATCH_LENGTH, message->events);
     flat_add_structs(flat_field_slot(header, BATCH_NODES), layout->nodes, layout->node_count,
@@ -128,8 +129,12 @@ static Status add_metadata(const Layout *layout, void *bytes) {
 }
 
 Status batch_encode(const Batch *batch, const Totals *totals, Pool *pool, StreamMessage **message) {
-    size_t bytes = sizeof(StreamMessage) + MAX_PIECES * sizeof(struct iovec);
-    StreamMessage *made = pool_take(pool, bytes + MAX_BATCH_METADATA_BYTES);
+    size_t nodes = IDENTITY_COLUMNS;
+    for (int i = 0; i < batch->schema->table_count; i++)
+        nodes += 2 * (1 + (size_t)batch->schema->tables[i].column_count);
+    size_t bytes = sizeof(StreamMessage) + (1 + PIECES_PER_NODE * nodes) * sizeof(struct iovec);
+    size_t metadata_room = ENVELOPE_BYTES + nodes * (sizeof(ArrowNode) + 2 * sizeof(ArrowBuffer));
+    StreamMessage *made = pool_take(pool, bytes + metadata_room);
     if (!made)
         return fail_out_of_memory();
     made->envelope = (Envelope){.type = HEADER_BATCH, .closes = totals != NULL};
@@ -145,5 +150,5 @@ Status batch_encode(const Batch *batch, const Totals *totals, Pool *pool, Stream
     TRY(lay_out(&layout, batch));
     made->envelope.body_hash = hash_body(made);
     *message = made;
-    return add_metadata(&layout, (char *)made + bytes);
+    return add_metadata(&layout, (char *)made + bytes, metadata_room);
 }

@@ -9,7 +9,7 @@
 enum {
     BUFFER_ALIGNMENT = 64,
     MAX_SCHEMA_METADATA_BYTES = 16 << 20,
-    MAX_BATCH_METADATA_BYTES = 64 << 10, /* the widest schema's batches need 51 kB */
+    MAX_BATCH_METADATA_BYTES = 256 << 10, /* the widest schema's batches need 200 kB */
     MAX_BODY_GIBIBYTES = 8,
 };
 

@@ -1,4 +1,4 @@
-#include "lib/simulate/list.h"
+#include "lib/core/list.h"
 
 #include <stdlib.h>
 
