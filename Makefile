@@ -3,13 +3,16 @@
 BUILD ?= build
 BIN ?= bin
 CFLAGS ?= -O3 -g
-# The CUDA kernels are built if this compiler exists; `make NVCC=` leaves them out.
+# The CUDA and HIP kernels are built if their compilers exist; `make NVCC= HIPCC=` leaves them out.
 NVCC ?= $(shell command -v nvcc)
 CUDA_ARCHITECTURES ?= 75 80 90
+HIPCC ?= $(shell command -v hipcc)
+HIP_ARCHITECTURES ?= gfx90a gfx1030
 
 # The same bits on every backend need IEEE arithmetic, fused only where the source says so.
 EXACT_C := -std=c11 -ffp-contract=off -fno-math-errno
 EXACT_CUDA := --fmad=false --prec-div=true --prec-sqrt=true --ftz=false
+EXACT_HIP := -ffp-contract=off -fhip-fp32-correctly-rounded-divide-sqrt -fno-gpu-flush-denormals-to-zero
 WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
 PROJECT_FLAGS := $(EXACT_C) -D_GNU_SOURCE -I. -pthread
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
@@ -34,7 +37,8 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) \
 	$(foreach variant,$(VARIANTS) program,$(KERNELS:%=$(BUILD)/%.$(variant).o))
 
 # Changing the compilers or their flags rebuilds everything.
-SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(WERROR) $(NVCC) $(CUDA_ARCHITECTURES)
+SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(WERROR) $(NVCC) $(CUDA_ARCHITECTURES) \
+	$(HIPCC) $(HIP_ARCHITECTURES)
 ifneq ($(SETTINGS),$(file <$(BUILD)/settings))
 $(shell mkdir -p $(BUILD))
 $(file >$(BUILD)/settings,$(SETTINGS))
@@ -60,7 +64,9 @@ $(LIBRARY): $(OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/lib/backend/cuda.o: override CPPFLAGS += $(if $(NVCC),-DWITH_CUDA)
+$(BUILD)/lib/backend/cuda.o: override CPPFLAGS += -DCUDA_LIBRARY='"$(if $(NVCC),libcuda.so.1)"'
+HIP_LIBRARY = libamdhip64.so.$(shell $(dir $(shell command -v $(HIPCC)))hipconfig --version | cut -d. -f1)
+$(BUILD)/lib/backend/hip.o: override CPPFLAGS += -DHIP_LIBRARY='"$(if $(HIPCC),$(HIP_LIBRARY))"'
 
 $(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -81,9 +87,15 @@ $(BUILD)/%.fatbin: %.c $(KERNEL_HEADERS) $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(NVCC) -x cu -I. $(CPPFLAGS) $(EXACT_CUDA) $(CUDA_TARGETS) $(if $(WERROR),-Werror all-warnings) -lineinfo -fatbin -o $@ $<
 
-$(BUILD)/%.program.o: lib/backend/program.S $(BUILD)/%.cl $(if $(NVCC),$(BUILD)/%.fatbin) $(BUILD)/settings
+$(BUILD)/%.hipfb: %.c $(KERNEL_HEADERS) $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(HIPCC) --genco -O3 -I. $(CPPFLAGS) $(EXACT_HIP) $(HIP_ARCHITECTURES:%=--offload-arch=%) $(WERROR) -o $@ -x hip $<
+
+$(BUILD)/%.program.o: lib/backend/program.S $(BUILD)/%.cl $(if $(NVCC),$(BUILD)/%.fatbin) \
+		$(if $(HIPCC),$(BUILD)/%.hipfb) $(BUILD)/settings
 	$(CC) -DPROGRAM=$(subst /,_,$*) -DOPENCL_SOURCE='"$(BUILD)/$*.cl"' \
-		$(if $(NVCC),-DCUDA_BINARY='"$(BUILD)/$*.fatbin"') -c -o $@ $<
+		$(if $(NVCC),-DCUDA_BINARY='"$(BUILD)/$*.fatbin"') \
+		$(if $(HIPCC),-DHIP_BINARY='"$(BUILD)/$*.hipfb"') -c -o $@ $<
 
 clean:
 	rm -rf $(BUILD) $(BIN)

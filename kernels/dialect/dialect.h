@@ -1,11 +1,11 @@
-/* The dialect of C in which every kernel is written once. It compiles as C11, CUDA and OpenCL C.
+/* The dialect of C in which every kernel is written once. It compiles as C11, CUDA, HIP and OpenCL
+ * C.
  *
  * A kernel runs once for each item of a launch, usually an event. A file names its Work type and
  * WORK_ARRAYS, then defines kernels whose bodies see `work` and `group`:
  *
- *   GROUP_KERNEL(name)   one group of threads has the item to itself, and may use
- * barrier_in_group() SPREAD_KERNEL(name)  several groups share the item, with no barrier between
- * them
+ *   GROUP_KERNEL(name)   one group of threads has the item to itself, and may use barriers
+ *   SPREAD_KERNEL(name)  several groups share the item, with no barrier between them
  *
  * On a CPU a group is one thread. There are three ways to loop:
  *
@@ -23,7 +23,7 @@
 
 #if defined(__OPENCL_VERSION__)
 #include "kernels/dialect/target_opencl.h"
-#elif defined(__CUDACC__)
+#elif defined(__CUDACC__) || defined(__HIP__)
 #include "kernels/dialect/target_cuda.h"
 #else
 #include "kernels/dialect/target_cpu.h"

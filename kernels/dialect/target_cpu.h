@@ -86,6 +86,7 @@ FUNCTION float float_of_bits(int bits) {
                                   spread,                                    \
                                   offsetof(Work, settings) / sizeof(void *), \
                                   sizeof(((Work *)0)->settings),             \
+                                  sizeof(Work),                              \
                                   {CPU_VARIANTS(name)}};
 #endif
 

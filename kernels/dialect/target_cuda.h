@@ -1,5 +1,9 @@
-/* The dialect as CUDA. An item is a row of the grid. */
+/* The dialect as CUDA or HIP. An item is a row of the grid. */
 #pragma once
+
+#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
 
 #define FUNCTION static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
@@ -15,9 +19,6 @@ typedef struct {
 } Group;
 
 #define barrier_in_group __syncthreads
-#define warp_ballot __ballot_sync
-#define warp_barrier __syncwarp
-#define warp_shuffle __shfl_sync
 #define count_bits __popc
 #define shared_load(place) (*(const volatile int *)(place))
 #define shared_store(place, value) (*(volatile int *)(place) = (value))
@@ -27,18 +28,37 @@ typedef struct {
 #define bits_of_float __float_as_int
 #define float_of_bits __int_as_float
 
+#ifdef __HIP__
+
+/* A wavefront runs in lockstep, and one of 64 threads serves as two warps. */
+#define warp_ballot(threads, vote) ((unsigned)(__ballot(vote) >> (__lane_id() & 32)))
+#define warp_shuffle(threads, value, from) __shfl(value, from, 32)
+#define warp_barrier(threads) (__threadfence_block(), __builtin_amdgcn_wave_barrier())
+#define IN_CONSTANT_MEMORY
+#define LAUNCH_BOUNDS(threads, groups) __launch_bounds__(threads)
+
+#else
+
+#define warp_ballot __ballot_sync
+#define warp_shuffle __shfl_sync
+#define warp_barrier __syncwarp
+#define IN_CONSTANT_MEMORY __grid_constant__
+#define LAUNCH_BOUNDS __launch_bounds__
+
 /* The kernels wait on memory, so they do best with few registers and many groups resident. */
 #define GROUPS_RESIDENT \
     (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 ? 2 : 1)
 #define SPREAD_RESIDENT 8
 
-#define CUDA_KERNEL(name, threads, groups, shared_ints)           \
-    FUNCTION void name##_body(const Work *work, Group group);     \
-    extern "C" __global__ void __launch_bounds__(threads, groups) \
-        name(const __grid_constant__ Work work) {                 \
-        __shared__ int shared[shared_ints];                       \
-        name##_body(&work, Group{(int)blockIdx.y, shared});       \
-    }                                                             \
+#endif
+
+#define CUDA_KERNEL(name, threads, groups, shared_ints)       \
+    FUNCTION void name##_body(const Work *work, Group group); \
+    extern "C" __global__ void LAUNCH_BOUNDS(threads, groups) \
+        name(const IN_CONSTANT_MEMORY Work work) {            \
+        __shared__ int shared[shared_ints];                   \
+        name##_body(&work, Group{(int)blockIdx.y, shared});   \
+    }                                                         \
     FUNCTION void name##_body(const Work *work, Group group)
 
 #define GROUP_KERNEL(name) CUDA_KERNEL(name, MOST_GROUP_THREADS, GROUPS_RESIDENT, GROUP_SHARED_INTS)

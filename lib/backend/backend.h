@@ -13,8 +13,9 @@ enum { MAX_PROGRAMS = 64 };
 
 typedef struct {
     const Backend *backend;
-    int index;
-    char name[128];
+    int index, siblings; /* how many the backend has; 0 if its runtime is missing */
+    char name[128], bus_address[32];
+    bool is_discrete_gpu;
     int group_threads; /* in a group that has an item to itself */
     int team_threads;
     int lanes;     /* in a thread */
@@ -42,19 +43,16 @@ typedef struct {
 } Launch;
 
 /* Device addresses are opaque: no arithmetic on them. A backend that works in host memory needs
- * only `open` and `launch`. */
-struct Backend {
-    const char *name;
+ * only `launch`. */
+typedef struct {
     bool in_host_memory;
-    Status (*open)(Device *device);
     void (*close)(Device *device);
     Status (*load_program)(Device *device, const Program *program, void **handle);
-    void (*unload_program)(void *handle);
+    void (*unload_program)(Device *device, void *handle);
 
-    /* Called by the thread that will use the channel. */
     Status (*open_channel)(Channel *channel);
     void (*close_channel)(Channel *channel);
-    Status (*find_kernel)(void *program, const char *name, void **handle);
+    Status (*find_kernel)(Device *device, void *program, const char *name, void **handle);
     void (*forget_kernel)(void *handle);
 
     /* Their context is a Channel. Pinned memory keeps the promises of heap_memory. */
@@ -63,9 +61,22 @@ struct Backend {
     Status (*download)(Channel *channel, void *host, const void *device, size_t bytes);
     Status (*launch)(Channel *channel, const Launch *launch);
     Status (*wait)(Channel *channel);
+} DeviceFunctions;
+
+struct Backend {
+    const char *name;
+    Status (*open)(Device *device);
+    const DeviceFunctions *functions;
+    const struct CardRuntime *runtime; /* for card.h's functions */
 };
 
-extern const Backend cpu_backend, cuda_backend, opencl_backend;
+enum { BACKEND_COUNT = 4 };
+
+extern const Backend cpu_backend, cuda_backend, hip_backend, opencl_backend;
+extern const Backend *const backends[BACKEND_COUNT]; /* the cpu, then in order of preference */
+
+#define fail_no_such_device(device) \
+    fail(STATUS_SYSTEM, "there is no device %d among %d", (device)->index, (device)->siblings)
 
 MUST_USE Status find_backend(const char *name, const Backend **backend);
 

@@ -44,6 +44,7 @@ static Status choose_instruction_set(InstructionSet **chosen) {
 }
 
 static Status open_cpu(Device *device) {
+    device->siblings = 1;
     if (device->index != 0)
         return fail(STATUS_USAGE, "the cpu backend has only device 0; name a backend with -b");
     InstructionSet *set;
@@ -61,5 +62,6 @@ static Status launch_on_cpu(Channel *channel, const Launch *launch) {
     return STATUS_OK;
 }
 
-const Backend cpu_backend = {
-    .name = "cpu", .in_host_memory = true, .open = open_cpu, .launch = launch_on_cpu};
+static const DeviceFunctions functions = {.in_host_memory = true, .launch = launch_on_cpu};
+
+const Backend cpu_backend = {"cpu", open_cpu, &functions, NULL};

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-static const Backend *const backends[] = {&cpu_backend, &cuda_backend, &opencl_backend};
+const Backend *const backends[] = {&cpu_backend, &cuda_backend, &hip_backend, &opencl_backend};
 
 Status find_backend(const char *name, const Backend **backend) {
     for (int i = 0; i < COUNT_OF(backends); i++)
@@ -11,24 +11,20 @@ Status find_backend(const char *name, const Backend **backend) {
             *backend = backends[i];
             return STATUS_OK;
         }
-    return fail(STATUS_USAGE, "--backend takes auto, cpu, cuda or opencl, not '%s'", name);
+    return fail(STATUS_USAGE, "--backend takes auto, cpu, cuda, hip or opencl, not '%s'", name);
 }
 
 Status device_open(Device *device, const Backend *backend, int index) {
     *device =
         (Device){.backend = backend, .index = index, .lanes = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
-    Status status = backend->open(device);
-    if (status == STATUS_SYSTEM)
-        return fail(status, "cannot use the %s backend: %s; -b cpu gives the same results",
-                    backend->name, failure_message());
-    return status;
+    return backend->open(device);
 }
 
 void device_close(Device *device) {
     for (int i = 0; i < device->program_count; i++)
-        device->backend->unload_program(device->programs[i].handle);
-    if (device->backend->close)
-        device->backend->close(device);
+        device->backend->functions->unload_program(device, device->programs[i].handle);
+    if (device->backend->functions->close)
+        device->backend->functions->close(device);
 }
 
 static Status find_or_load(Device *device, const Program *program, void **handle) {
@@ -39,7 +35,7 @@ static Status find_or_load(Device *device, const Program *program, void **handle
         }
     if (device->program_count == MAX_PROGRAMS)
         return fail(STATUS_SYSTEM, "more than %d kernel files on one device", MAX_PROGRAMS);
-    TRY(device->backend->load_program(device, program, handle));
+    TRY(device->backend->functions->load_program(device, program, handle));
     device->programs[device->program_count].program = program;
     device->programs[device->program_count++].handle = *handle;
     return STATUS_OK;

@@ -7,7 +7,7 @@
 /* One file of kernels, as the GPU backends load it. */
 typedef struct {
     const char *opencl_source;
-    const void *cuda_binary; /* NULL if built without the CUDA Toolkit */
+    const void *cuda_binary, *hip_binary; /* NULL if built without that compiler */
 } Program;
 
 typedef void CpuKernel(const void *work, int items);
@@ -20,5 +20,6 @@ typedef struct {
     bool spread;           /* several groups may share an item */
     int array_count;       /* the work starts with this many addresses, */
     size_t settings_bytes; /* and its settings follow */
+    size_t work_bytes;
     CpuKernel *cpu[CPU_VARIANT_COUNT];
 } Kernel;

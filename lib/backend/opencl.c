@@ -2,12 +2,14 @@
  * A device address is a cl_mem. */
 #include "kernels/dialect/interface.h"
 #include "lib/backend/backend.h"
+#include "lib/backend/program_cache.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 /* clang-format off */
 #define OPENCL_FUNCTIONS(F)                                                                        \
@@ -16,7 +18,7 @@
     F(clReleaseProgram) F(clCreateCommandQueue) F(clReleaseCommandQueue) F(clCreateKernel)         \
     F(clReleaseKernel) F(clCreateBuffer) F(clReleaseMemObject) F(clEnqueueMapBuffer)               \
     F(clEnqueueUnmapMemObject) F(clEnqueueWriteBuffer) F(clEnqueueReadBuffer) F(clSetKernelArg)    \
-    F(clEnqueueNDRangeKernel) F(clFinish)
+    F(clEnqueueNDRangeKernel) F(clFinish) F(clCreateProgramWithBinary) F(clGetProgramInfo)
 /* clang-format on */
 
 #define AS_POINTER(name) __typeof__(name) *name;
@@ -41,14 +43,13 @@ static Status checked(cl_int result, const char *function) {
 #define ASK(id, property, value) CALL(clGetDeviceInfo, id, property, sizeof(value), &(value), NULL)
 
 /* Devices are numbered across platforms, GPUs first. */
-static Status find_device(int index, cl_device_id *id) {
+static Status find_device(Device *device, cl_device_id *id) {
     static const cl_device_type order[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
                                            CL_DEVICE_TYPE_CPU};
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     if (cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
         return fail(STATUS_SYSTEM, "no OpenCL driver is installed");
-    int seen = 0;
     for (int type = 0; type < COUNT_OF(order); type++)
         for (cl_uint i = 0; i < platform_count && i < MAX_PLATFORMS; i++) {
             cl_device_id devices[MAX_DEVICES];
@@ -56,12 +57,10 @@ static Status find_device(int index, cl_device_id *id) {
             if (cl.clGetDeviceIDs(platforms[i], order[type], MAX_DEVICES, devices, &count))
                 continue;
             for (cl_uint j = 0; j < count && j < MAX_DEVICES; j++)
-                if (seen++ == index) {
+                if (device->siblings++ == device->index)
                     *id = devices[j];
-                    return STATUS_OK;
-                }
         }
-    return fail(STATUS_SYSTEM, "there is no device %d among %d", index, seen);
+    return device->index < device->siblings ? STATUS_OK : fail_no_such_device(device);
 }
 
 static Status check_arithmetic(cl_device_id id, const char *name) {
@@ -75,10 +74,16 @@ static Status check_arithmetic(cl_device_id id, const char *name) {
     return STATUS_OK;
 }
 
-static Status size_groups(Device *device, cl_device_id id) {
+static Status describe_device(Device *device, cl_device_id id) {
     const cl_uint nvidia = 0x10DE;
     cl_uint vendor;
     size_t most_threads;
+    cl_device_type type;
+    cl_bool integrated;
+    TRY(ASK(id, CL_DEVICE_TYPE, type));
+    TRY(ASK(id, CL_DEVICE_HOST_UNIFIED_MEMORY, integrated));
+    device->is_discrete_gpu =
+        (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU) && !integrated;
     TRY(ASK(id, CL_DEVICE_VENDOR_ID, vendor));
     TRY(ASK(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, most_threads));
     device->group_threads = vendor == nvidia ? MOST_GROUP_THREADS : PORTABLE_GROUP_THREADS;
@@ -91,11 +96,11 @@ static Status size_groups(Device *device, cl_device_id id) {
 static Status open_opencl(Device *device) {
     static const char *const names[] = {OPENCL_FUNCTIONS(AS_NAME)};
     TRY(load_runtime("libOpenCL.so.1", names, COUNT_OF(names), &cl));
-    cl_device_id id;
-    TRY(find_device(device->index, &id));
+    cl_device_id id = NULL;
+    TRY(find_device(device, &id));
     TRY(ASK(id, CL_DEVICE_NAME, device->name));
     TRY(check_arithmetic(id, device->name));
-    TRY(size_groups(device, id));
+    TRY(describe_device(device, id));
     Context *context = malloc(sizeof *context);
     if (!context)
         return fail_out_of_memory();
@@ -126,24 +131,56 @@ static Status fail_with_log(cl_program program, cl_device_id id) {
     return status;
 }
 
+static cl_program build_from_cache(const Context *context, uint64_t key, const char *flags) {
+    size_t bytes;
+    const unsigned char *binary = program_cache_read(key, &bytes);
+    cl_program program = binary ? cl.clCreateProgramWithBinary(context->context, 1, &context->id,
+                                                               &bytes, &binary, NULL, NULL)
+                                : NULL;
+    free((void *)binary);
+    if (!program || cl.clBuildProgram(program, 1, &context->id, flags, NULL, NULL) == CL_SUCCESS)
+        return program;
+    cl.clReleaseProgram(program);
+    return NULL;
+}
+
+static void save_in_cache(cl_program program, uint64_t key) {
+    size_t bytes = 0;
+    cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL);
+    void *binary = bytes ? malloc(bytes) : NULL;
+    if (binary && cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
+                      CL_SUCCESS)
+        program_cache_write(key, binary, bytes);
+    free(binary);
+}
+
 static Status load_program(Device *device, const Program *program, void **handle) {
     const Context *context = device->context;
     const char *source = program->opencl_source;
-    cl_int result;
-    cl_program built = cl.clCreateProgramWithSource(context->context, 1, &source, NULL, &result);
-    TRY(checked(result, "clCreateProgramWithSource"));
-    char flags[128];
-    snprintf(flags, sizeof flags,
+    struct {
+        char flags[128], device[128], driver[128];
+    } build = {0};
+    snprintf(build.flags, sizeof build.flags,
              "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -DGROUP_THREADS=%d "
              "-DTEAM_THREADS=%d",
              device->group_threads, device->team_threads);
-    if (cl.clBuildProgram(built, 1, &context->id, flags, NULL, NULL) != CL_SUCCESS)
+    TRY(ASK(context->id, CL_DEVICE_NAME, build.device));
+    TRY(ASK(context->id, CL_DRIVER_VERSION, build.driver));
+    uint64_t key = XXH3_64bits_withSeed(source, strlen(source), XXH3_64bits(&build, sizeof build));
+    if ((*handle = build_from_cache(context, key, build.flags)))
+        return STATUS_OK;
+    cl_int result;
+    cl_program built = cl.clCreateProgramWithSource(context->context, 1, &source, NULL, &result);
+    TRY(checked(result, "clCreateProgramWithSource"));
+    if (cl.clBuildProgram(built, 1, &context->id, build.flags, NULL, NULL) != CL_SUCCESS)
         return fail_with_log(built, context->id);
+    save_in_cache(built, key);
     *handle = built;
     return STATUS_OK;
 }
 
-static void unload_program(void *handle) {
+static void unload_program(Device *device, void *handle) {
+    (void)device;
     cl.clReleaseProgram(handle);
 }
 
@@ -159,7 +196,8 @@ static void close_channel(Channel *channel) {
     cl.clReleaseCommandQueue(channel->handle);
 }
 
-static Status find_kernel(void *program, const char *name, void **handle) {
+static Status find_kernel(Device *device, void *program, const char *name, void **handle) {
+    (void)device;
     cl_int result;
     *handle = cl.clCreateKernel(program, name, &result);
     return checked(result, "clCreateKernel");
@@ -235,9 +273,7 @@ static Status wait_for_device(Channel *channel) {
     return CALL(clFinish, channel->handle);
 }
 
-const Backend opencl_backend = {
-    .name = "opencl",
-    .open = open_opencl,
+static const DeviceFunctions functions = {
     .close = close_opencl,
     .load_program = load_program,
     .unload_program = unload_program,
@@ -252,3 +288,5 @@ const Backend opencl_backend = {
     .launch = launch_on_device,
     .wait = wait_for_device,
 };
+
+const Backend opencl_backend = {"opencl", open_opencl, &functions, NULL};

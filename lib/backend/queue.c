@@ -7,12 +7,12 @@
 
 enum { MOST_GROUPS_PER_ITEM = 4096 };
 
-static const Backend *backend_of(const Queue *queue) {
-    return queue->channel.device->backend;
+static const DeviceFunctions *functions_of(const Queue *queue) {
+    return queue->channel.device->backend->functions;
 }
 
 bool queue_in_host_memory(const Queue *queue) {
-    return backend_of(queue)->in_host_memory;
+    return functions_of(queue)->in_host_memory;
 }
 
 static MemorySource on_channel(Queue *queue, MemorySource source) {
@@ -21,23 +21,25 @@ static MemorySource on_channel(Queue *queue, MemorySource source) {
 }
 
 MemorySource queue_pinned_memory(Queue *queue) {
-    return on_channel(queue, backend_of(queue)->pinned_memory);
+    return on_channel(queue, functions_of(queue)->pinned_memory);
 }
 
 Status queue_open(Queue *queue, Device *device, Pool *host) {
     *queue = (Queue){.channel = {device, NULL}, .host = host};
-    queue->scratch = queue->results = pool_on(on_channel(queue, device->backend->device_memory));
-    return queue_in_host_memory(queue) ? STATUS_OK : device->backend->open_channel(&queue->channel);
+    queue->scratch = queue->results =
+        pool_on(on_channel(queue, functions_of(queue)->device_memory));
+    return queue_in_host_memory(queue) ? STATUS_OK
+                                       : functions_of(queue)->open_channel(&queue->channel);
 }
 
 void queue_close(Queue *queue) {
-    const Backend *backend = backend_of(queue);
+    const DeviceFunctions *functions = functions_of(queue);
     pool_close(&queue->scratch);
     pool_close(&queue->results);
-    for (int i = 0; i < queue->kernel_count && backend->forget_kernel; i++)
-        backend->forget_kernel(queue->kernels[i].handle);
+    for (int i = 0; i < queue->kernel_count && functions->forget_kernel; i++)
+        functions->forget_kernel(queue->kernels[i].handle);
     if (queue->channel.handle)
-        backend->close_channel(&queue->channel);
+        functions->close_channel(&queue->channel);
 }
 
 void queue_start_batch(Queue *queue, Pool *host) {
@@ -72,7 +74,7 @@ void *queue_upload(Queue *queue, const void *host, size_t bytes) {
         return (void *)host;
     void *device = queue_allocate(queue, bytes);
     if (device && bytes)
-        queue->status = backend_of(queue)->upload(&queue->channel, device, host, bytes);
+        queue->status = functions_of(queue)->upload(&queue->channel, device, host, bytes);
     return device;
 }
 
@@ -81,7 +83,7 @@ void *queue_download(Queue *queue, const void *device, size_t bytes) {
         return (void *)device;
     void *host = take(queue, queue->host, bytes);
     if (host && bytes)
-        queue->status = backend_of(queue)->download(&queue->channel, host, device, bytes);
+        queue->status = functions_of(queue)->download(&queue->channel, host, device, bytes);
     return host;
 }
 
@@ -95,7 +97,8 @@ static Status load_kernel(Queue *queue, const Kernel *kernel, LoadedKernel **loa
     if (!queue_in_host_memory(queue)) {
         void *program;
         TRY(device_program(queue->channel.device, kernel->program, &program));
-        TRY(backend_of(queue)->find_kernel(program, kernel->name, &(*loaded)->handle));
+        TRY(functions_of(queue)->find_kernel(queue->channel.device, program, kernel->name,
+                                             &(*loaded)->handle));
     }
     queue->kernel_count++;
     return STATUS_OK;
@@ -117,10 +120,10 @@ static Status run_launch(Queue *queue, Launch *launch) {
     TRY(load_kernel(queue, launch->kernel, &loaded));
     launch->handle = loaded->handle;
     if (!queue->timed)
-        return backend_of(queue)->launch(&queue->channel, launch);
+        return functions_of(queue)->launch(&queue->channel, launch);
     TRY(queue_wait(queue));
     double start = seconds_now();
-    TRY(backend_of(queue)->launch(&queue->channel, launch));
+    TRY(functions_of(queue)->launch(&queue->channel, launch));
     TRY(queue_wait(queue));
     loaded->seconds += seconds_now() - start;
     return STATUS_OK;
@@ -141,6 +144,6 @@ void queue_launch(Queue *queue, const Kernel *kernel, const void *work, int item
 
 Status queue_wait(Queue *queue) {
     if (queue->status == STATUS_OK && !queue_in_host_memory(queue))
-        queue->status = backend_of(queue)->wait(&queue->channel);
+        queue->status = functions_of(queue)->wait(&queue->channel);
     return queue->status;
 }

@@ -14,7 +14,7 @@ static const struct {
     unsigned flag;
     Option option;
 } shared_options[] = {
-    {TAKES_PIPELINE, {"backend", 'b', "NAME", "auto (default), cpu, cuda or opencl"}},
+    {TAKES_PIPELINE, {"backend", 'b', "NAME", "auto (default), cpu, cuda, hip or opencl"}},
     {TAKES_PIPELINE, {"device", 'd', "N", "the backend's device, from 0"}},
     {TAKES_PIPELINE, {"threads", 'j', "N", "batches in work at once"}},
     {TAKES_PIPELINE, {"conditions", 'c', "DIR", "a detector's conditions folder"}},

@@ -59,7 +59,7 @@ static Status read_options(Pipeline *pipeline) {
 static void size_work(Pipeline *pipeline) {
     bool on_gpu = false;
     for (int i = 0; i < pipeline->device_count; i++)
-        on_gpu |= !pipeline->devices[i].backend->in_host_memory;
+        on_gpu |= !pipeline->devices[i].backend->functions->in_host_memory;
     if (pipeline->workers == 0)
         pipeline->workers =
             (int)(on_gpu ? clamp(usable_processors(), FEWEST_GPU_WORKERS, MOST_GPU_WORKERS)
@@ -85,7 +85,11 @@ static Status open_device(Pipeline *pipeline, int stage) {
             return STATUS_OK;
         }
     int next = pipeline->device_of_stage[stage] = pipeline->device_count;
-    TRY(device_open(&pipeline->devices[next], backend, (int)index));
+    Status status = device_open(&pipeline->devices[next], backend, (int)index);
+    if (status == STATUS_SYSTEM)
+        return fail(status, "cannot use the %s backend: %s; -b cpu gives the same results",
+                    backend->name, failure_message());
+    TRY(status);
     pipeline->device_count++;
     return queue_open(&pipeline->setup_queues[next], &pipeline->devices[next],
                       &pipeline->library.pool);
