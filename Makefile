@@ -16,7 +16,7 @@ EXACT_HIP := -ffp-contract=off -fhip-fp32-correctly-rounded-divide-sqrt -fno-gpu
 WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
 PROJECT_FLAGS := $(EXACT_C) -D_GNU_SOURCE -I. -pthread
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LDLIBS := -pthread -ljansson -lxxhash -lisal -lcsv -ldl -lm
+LDLIBS := -pthread -ljansson -lxxhash -lisal -lcsv -llzma -ldl -lm
 
 COMMANDS := $(patsubst cmd/%.c,$(BIN)/%,$(wildcard cmd/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))

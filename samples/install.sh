@@ -35,6 +35,6 @@ install_packages() {
 }
 
 install_build_packages() {
-    install_packages gcc make libc6-dev libjansson-dev libxxhash-dev libisal-dev libcsv-dev \
+    install_packages gcc make libc6-dev libjansson-dev libxxhash-dev libisal-dev libcsv-dev liblzma-dev \
         opencl-c-headers "$@"
 }

@@ -47,12 +47,19 @@ void queue_start_batch(Queue *queue, Pool *host) {
     queue->host = host;
 }
 
+Status queue_start_afresh(Queue *queue) {
+    queue->status = STATUS_OK;
+    TRY(queue_wait(queue));
+    pool_recycle(&queue->scratch);
+    pool_recycle(&queue->results);
+    return STATUS_OK;
+}
+
 static void *take(Queue *queue, Pool *pool, size_t bytes) {
     void *address = queue->status == STATUS_OK ? pool_take(pool, bytes) : NULL;
     if (!address && queue->status == STATUS_OK)
-        queue->status =
-            fail(STATUS_SYSTEM, "no room for %zu more bytes on %s; try a smaller --batch or -j",
-                 bytes, pool == queue->host ? "the host" : queue->channel.device->name);
+        queue->status = fail(STATUS_SYSTEM, "no room for %zu more bytes on %s; " MEMORY_ADVICE,
+                             bytes, pool == queue->host ? "the host" : queue->channel.device->name);
     return address;
 }
 

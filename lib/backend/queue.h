@@ -30,6 +30,10 @@ void queue_close(Queue *queue);
 /* Frees the last batch's results, and takes host memory from `host` from now on. */
 void queue_start_batch(Queue *queue, Pool *host);
 
+/* After a failure for want of memory: lets the device finish, frees all, and forgets the failure.
+ */
+MUST_USE Status queue_start_afresh(Queue *queue);
+
 /* Host memory that this queue's device copies fastest. */
 MemorySource queue_pinned_memory(Queue *queue);
 

@@ -1,7 +1,9 @@
 #include "lib/core/options.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,7 @@ static const struct {
     {TAKES_PIPELINE, {"conditions", 'c', "DIR", "a detector's conditions folder"}},
     {TAKES_PIPELINE, {"keep", 'k', "TABLE,...", "keep these tables in full, or all"}},
     {TAKES_PIPELINE, {"batch", 0, "N", "at most N events in a batch"}},
+    {TAKES_PIPELINE, {"memory", 0, "SIZE", "bound the working memory, as in 256M or 2G"}},
     {TAKES_PIPELINE, {"strict", 0, NULL, "stop at the first event with an error"}},
     {TAKES_PIPELINE, {"stats", 0, "[=json]", "report speed and memory on standard error"}},
     {TAKES_OUTPUT, {"output", 'o', "FILE", "write FILE, which appears only when whole"}},
@@ -170,6 +173,28 @@ Status option_integer(const Arguments *arguments, const char *name, long least, 
         return fail(STATUS_USAGE, "--%s takes a whole number from %ld to %ld, not '%s'", name,
                     least, most, text);
     *value = number;
+    return STATUS_OK;
+}
+
+Status option_size(const Arguments *arguments, const char *name, size_t least, size_t *bytes) {
+    static const char prefixes[] = "KMGT";
+    const double most = 0x1p50;
+    const char *text = option_text(arguments, name);
+    if (!text)
+        return STATUS_OK;
+    char *end;
+    double number = strtod(text, &end);
+    const char *prefix = *end ? strchr(prefixes, toupper((unsigned char)*end)) : NULL;
+    if (prefix) {
+        number = ldexp(number, 10 * (int)(prefix - prefixes + 1));
+        end++;
+    }
+    if ((*end && strcasecmp(end, "B") != 0 && strcasecmp(end, "iB") != 0) ||
+        !(number >= (double)least && number <= most))
+        return fail(STATUS_USAGE,
+                    "--%s takes a size of at least %zuM, such as 256M or 2G, not '%s'", name,
+                    least >> 20, text);
+    *bytes = (size_t)number;
     return STATUS_OK;
 }
 

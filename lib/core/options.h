@@ -17,7 +17,7 @@ typedef struct {
 enum {
     TAKES_OUTPUT = 1,   /* -o */
     TAKES_QUIET = 2,    /* -q */
-    TAKES_PIPELINE = 4, /* -b -d -j -c -k --batch --strict --stats */
+    TAKES_PIPELINE = 4, /* -b -d -j -c -k --batch --memory --strict --stats */
     TAKES_ALL = 7,
     STOPS_AT_OPERAND = 8, /* options after the first operand are left alone */
 };
@@ -73,6 +73,10 @@ MUST_USE Status option_number(const Arguments *arguments, const char *name, doub
                               double most, double *value);
 MUST_USE Status option_integer(const Arguments *arguments, const char *name, long least, long most,
                                long *value);
+
+/* Bytes, or a number and K, M, G or T, each 1024 times the last. */
+MUST_USE Status option_size(const Arguments *arguments, const char *name, size_t least,
+                            size_t *bytes);
 
 /* The whole main of a command that is not a pipeline stage. */
 MUST_USE int run_command(const Syntax *syntax, Status (*run)(const Arguments *), int argc,

@@ -1,5 +1,6 @@
 #include "lib/core/pool.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,12 +43,34 @@ static void push_block(Block **list, Block *block) {
     *list = block;
 }
 
+static void account(Budget *budget, ptrdiff_t bytes) {
+    if (!budget)
+        return;
+    budget->used += bytes;
+    budget->allocations += bytes > 0;
+    size_t total = budget->total->bytes += bytes, peak = budget->total->peak_bytes;
+    while (total > peak && !atomic_compare_exchange_weak(&budget->total->peak_bytes, &peak, total))
+        continue;
+}
+
 static void release_idle(Pool *pool) {
     while (pool->idle) {
         Block *block = unlink_block(&pool->idle);
         pool->source.release(pool->source.context, block->address);
+        account(pool->budget, -(ptrdiff_t)block->bytes);
         free(block);
     }
+}
+
+void pool_join_budget(Pool *pool, Budget *budget) {
+    pool->budget = budget;
+    pool->next_in_budget = budget->pools;
+    budget->pools = pool;
+}
+
+void budget_release_idle(Budget *budget) {
+    for (Pool *pool = budget->pools; pool; pool = pool->next_in_budget)
+        release_idle(pool);
 }
 
 static Block *take_best_fit(Pool *pool, size_t bytes) {
@@ -60,32 +83,43 @@ static Block *take_best_fit(Pool *pool, size_t bytes) {
     return best ? unlink_block(best) : NULL;
 }
 
-static Block *new_block(Pool *pool, size_t bytes) {
-    Block *block = malloc(sizeof *block);
-    if (!block)
+static Block *try_new_block(Pool *pool, size_t bytes) {
+    Budget *budget = pool->budget;
+    if (budget && budget->used + bytes > budget->limit)
         return NULL;
-    *block = (Block){pool->source.allocate(pool->source.context, bytes), bytes, NULL};
-    if (!block->address) {
-        release_idle(pool);
-        block->address = pool->source.allocate(pool->source.context, bytes);
-    }
-    if (!block->address) {
+    Block *block = malloc(sizeof *block);
+    void *address = block ? pool->source.allocate(pool->source.context, bytes) : NULL;
+    if (!address) {
         free(block);
         return NULL;
     }
-    pool->allocations++;
+    *block = (Block){address, bytes, NULL};
+    account(budget, (ptrdiff_t)bytes);
+    return block;
+}
+
+static Block *new_block(Pool *pool, size_t bytes, size_t spare_bytes) {
+    Budget *budget = pool->budget;
+    Block *block = try_new_block(pool, bytes + spare_bytes);
+    if (block || !budget)
+        return block;
+    budget_release_idle(budget);
+    do
+        block = try_new_block(pool, bytes);
+    while (!block && budget->ask_for_more(budget->owner));
+    budget->ran_short |= !block;
     return block;
 }
 
 void *pool_take(Pool *pool, size_t bytes) {
     Block *block;
     if (pool->exact) {
-        block = new_block(pool, bytes ? bytes : 1);
+        block = new_block(pool, bytes ? bytes : 1, 0);
     } else {
         bytes = bytes < SMALLEST_BLOCK_BYTES ? SMALLEST_BLOCK_BYTES : bytes;
         block = take_best_fit(pool, bytes);
         if (!block) /* with room for the next batch to be a little larger */
-            block = new_block(pool, bytes + bytes / 4);
+            block = new_block(pool, bytes, bytes / 4);
     }
     if (!block)
         return NULL;

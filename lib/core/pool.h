@@ -18,13 +18,30 @@ enum { VECTOR_BYTES = 64 };
 extern const MemorySource heap_memory;
 
 typedef struct Block Block;
+typedef struct Pool Pool;
 
 typedef struct {
+    _Atomic size_t bytes, peak_bytes;
+} MemoryTotal;
+
+/* A bound on the pools of one thread. */
+typedef struct {
+    size_t limit, used;
+    size_t allocations;                /* calls to the sources so far */
+    bool ran_short;                    /* a request was refused, for the limit or by a source */
+    bool (*ask_for_more)(void *owner); /* true if it is worth trying again */
+    void *owner;
+    MemoryTotal *total; /* of all threads */
+    Pool *pools;
+} Budget;
+
+struct Pool {
     MemorySource source;
     Block *idle, *lent;
-    size_t allocations; /* calls to the source so far */
-    bool exact;         /* no caching and no spare room, so that memory checkers see overruns */
-} Pool;
+    bool exact;     /* no caching and no spare room, so that memory checkers see overruns */
+    Budget *budget; /* may be NULL */
+    Pool *next_in_budget;
+};
 
 Pool pool_on(MemorySource source);
 
@@ -36,3 +53,8 @@ void *pool_take_zeroed(Pool *pool, size_t bytes);
 void pool_recycle(Pool *pool);
 
 void pool_close(Pool *pool);
+
+/* The pool must be empty, and must not move afterwards. */
+void pool_join_budget(Pool *pool, Budget *budget);
+
+void budget_release_idle(Budget *budget);

@@ -26,7 +26,8 @@ enum { MESSAGE_SIZE = 2048 };
 /* Both leave a message for this thread, "what, where, and what to do", and yield `status`.
  * They are macros so that the static analyser sees which status comes back. */
 #define fail(status, ...) (set_failure_message(__VA_ARGS__), (status))
-#define fail_out_of_memory() fail(STATUS_SYSTEM, "out of memory; try a smaller --batch or -j")
+#define MEMORY_ADVICE "raise --memory if it was given, or else lower -j"
+#define fail_out_of_memory() fail(STATUS_SYSTEM, "out of memory; " MEMORY_ADVICE)
 
 void set_failure_message(const char *format, ...) PRINTF_LIKE(1, 2);
 const char *failure_message(void);

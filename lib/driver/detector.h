@@ -35,9 +35,11 @@ typedef struct Step {
     Status (*open)(void *state, Setup *setup);
     /* Refuses values that would lead a kernel astray, in a host batch from outside. */
     Status (*check)(const void *state, const Batch *batch, int event);
-    /* Called from several threads at once. */
+    /* Called from several threads at once, as is count. */
     Status (*run)(const void *state, Job *job);
-    /* These may be NULL. The first reports after a whole run; the second follows every open. */
+    /* These may be NULL. A batch may be run again, but is counted once, as the last stage leaves
+     * it; finish reports after a whole run; close follows every open. */
+    void (*count)(void *state, const Batch *batch);
     Status (*finish)(void *state);
     void (*close)(void *state);
 } Step;

@@ -40,11 +40,15 @@ static void write_messages(Outbox *outbox, Parcel *parcel) {
     parcel->message_count = 0;
 }
 
-void outbox_write_now(Outbox *outbox, Parcel *parcel) {
+void outbox_wait_for_turn(Outbox *outbox, const Parcel *parcel) {
     pthread_mutex_lock(&outbox->lock);
     while (!outbox_is_turn_of(outbox, parcel))
         pthread_cond_wait(&outbox->turned, &outbox->lock);
     pthread_mutex_unlock(&outbox->lock);
+}
+
+void outbox_write_now(Outbox *outbox, Parcel *parcel) {
+    outbox_wait_for_turn(outbox, parcel);
     write_messages(outbox, parcel);
     pool_recycle(&parcel->host);
 }
@@ -60,10 +64,13 @@ static Parcel *take_due(Outbox *outbox) {
     return NULL;
 }
 
-void outbox_post(Outbox *outbox, Parcel *parcel, Status status) {
+void parcel_note(Parcel *parcel, Status status) {
     parcel->status = status;
     if (status != STATUS_OK)
         snprintf(parcel->failure, sizeof parcel->failure, "%s", failure_message());
+}
+
+void outbox_post(Outbox *outbox, Parcel *parcel) {
     pthread_mutex_lock(&outbox->lock);
     parcel->posted = true;
     parcel->next = outbox->early;
@@ -80,7 +87,7 @@ void outbox_post(Outbox *outbox, Parcel *parcel, Status status) {
     pthread_mutex_unlock(&outbox->lock);
 }
 
-Status outbox_close(Outbox *outbox) {
+Status outbox_status(const Outbox *outbox) {
     Status status = outbox->status;
     return status == STATUS_OK ? status : fail(status, "%s", outbox->failure);
 }

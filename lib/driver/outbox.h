@@ -37,13 +37,16 @@ void outbox_open(Outbox *outbox, StreamWriter *writer);
 Parcel *outbox_free_parcel(Outbox *outbox, Parcel *parcels, int count);
 
 bool outbox_is_turn_of(const Outbox *outbox, const Parcel *parcel);
+void outbox_wait_for_turn(Outbox *outbox, const Parcel *parcel);
 
 /* Waits for the parcel's turn and writes its messages so far; the turn stays with it. */
 void outbox_write_now(Outbox *outbox, Parcel *parcel);
 
-/* Hands over a finished parcel, with this thread's message if `status` is a failure. Every ticket
- * must be posted. */
-void outbox_post(Outbox *outbox, Parcel *parcel, Status status);
+/* Notes how the parcel ends, with this thread's message if `status` is a failure. */
+void parcel_note(Parcel *parcel, Status status);
 
-/* Once all are posted. */
-MUST_USE Status outbox_close(Outbox *outbox);
+/* Hands over a finished parcel. Every ticket must be posted. */
+void outbox_post(Outbox *outbox, Parcel *parcel);
+
+/* Once all that were taken are posted. */
+MUST_USE Status outbox_status(const Outbox *outbox);

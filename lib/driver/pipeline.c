@@ -17,6 +17,9 @@ enum {
     TYPICAL_EVENT_BYTES = 256 << 10,
     FEWEST_GPU_WORKERS = 2,
     MOST_GPU_WORKERS = 12,
+    LEAST_MEMORY = 8 << 20,
+    MEMORY_PER_WORKER = 64 << 20, /* with less, fewer workers do better */
+    MEMORY_PER_INPUT_BYTE = 64,
 };
 
 static long clamp(long value, long least, long most) {
@@ -37,12 +40,21 @@ static Status lower_limit(const Arguments *arguments, const char *name, long mos
     return STATUS_OK;
 }
 
+static Status lower_memory_limit(const Arguments *arguments, size_t *limit) {
+    size_t given = 0;
+    TRY(option_size(arguments, "memory", LEAST_MEMORY, &given));
+    if (given && (!*limit || given < *limit))
+        *limit = given;
+    return STATUS_OK;
+}
+
 static Status read_options(Pipeline *pipeline) {
     long workers = 0, batch = 0;
     for (int i = 0; i < pipeline->stage_count; i++) {
         const Arguments *arguments = &pipeline->stages[i].arguments;
         TRY(lower_limit(arguments, "threads", MOST_WORKERS, &workers));
         TRY(lower_limit(arguments, "batch", MOST_BATCH_EVENTS, &batch));
+        TRY(lower_memory_limit(arguments, &pipeline->memory_limit));
         pipeline->strict |= option_text(arguments, "strict") != NULL;
         pipeline->quiet |= option_text(arguments, "quiet") != NULL;
         if (option_text(arguments, "stats"))
@@ -50,7 +62,7 @@ static Status read_options(Pipeline *pipeline) {
     }
     if (pipeline->stats && *pipeline->stats && strcmp(pipeline->stats, "json") != 0)
         return fail(STATUS_USAGE, "--stats takes json or nothing, not '%s'", pipeline->stats);
-    pipeline->workers = (int)workers;
+    pipeline->workers_given = (int)workers;
     pipeline->batch_given = batch != 0;
     pipeline->batch_events = batch ? (int)batch : DEFAULT_BATCH_EVENTS;
     return STATUS_OK;
@@ -60,6 +72,7 @@ static void size_work(Pipeline *pipeline) {
     bool on_gpu = false;
     for (int i = 0; i < pipeline->device_count; i++)
         on_gpu |= !pipeline->devices[i].backend->functions->in_host_memory;
+    pipeline->workers = pipeline->workers_given;
     if (pipeline->workers == 0)
         pipeline->workers =
             (int)(on_gpu ? clamp(usable_processors(), FEWEST_GPU_WORKERS, MOST_GPU_WORKERS)
@@ -68,6 +81,14 @@ static void size_work(Pipeline *pipeline) {
     if (pipeline->batch_given)
         pipeline->batch_bytes =
             (size_t)clamp((long)pipeline->batch_events * TYPICAL_EVENT_BYTES, 0, MOST_BATCH_BYTES);
+    pipeline->fitting_bytes = 0;
+    long limit = (long)pipeline->memory_limit;
+    if (limit) {
+        pipeline->workers = (int)clamp(limit / MEMORY_PER_WORKER, 1, pipeline->workers);
+        pipeline->batch_bytes = (size_t)clamp(limit / pipeline->workers / MEMORY_PER_INPUT_BYTE, 1,
+                                              (long)pipeline->batch_bytes);
+    }
+    pipeline->source->size = (PortionSize){pipeline->batch_bytes, pipeline->batch_events};
 }
 
 /* Stages that name the same device share it, so their data stays there. */
@@ -76,9 +97,16 @@ static Status open_device(Pipeline *pipeline, int stage) {
     const char *name = option_text(arguments, "backend");
     const Backend *backend = &cpu_backend;
     long index = 0;
-    if (name && strcmp(name, "auto") != 0)
-        TRY(find_backend(name, &backend));
     TRY(option_integer(arguments, "device", 0, 255, &index));
+    if (name && strcmp(name, "auto") != 0) {
+        TRY(find_backend(name, &backend));
+    } else {
+        Promotion *promotion = &pipeline->promotion;
+        promotion->considering |= promotion->wanted[stage] =
+            !pipeline->stages[stage].description->step;
+        promotion->device_index = (int)index;
+        index = 0;
+    }
     for (int i = 0; i < pipeline->device_count; i++)
         if (pipeline->devices[i].backend == backend && pipeline->devices[i].index == index) {
             pipeline->device_of_stage[stage] = i;
@@ -91,6 +119,8 @@ static Status open_device(Pipeline *pipeline, int stage) {
                     backend->name, failure_message());
     TRY(status);
     pipeline->device_count++;
+    if (pipeline->stats)
+        energy_add_card(&pipeline->progress.energy, &pipeline->devices[next]);
     return queue_open(&pipeline->setup_queues[next], &pipeline->devices[next],
                       &pipeline->library.pool);
 }
@@ -138,9 +168,27 @@ static Status open_stages(Pipeline *pipeline) {
     return STATUS_OK;
 }
 
-static Status work_and_finish(Pipeline *pipeline) {
-    pipeline->source->size = (PortionSize){pipeline->batch_bytes, pipeline->batch_events};
+static Status work(Pipeline *pipeline) {
+    const Stage *first = &pipeline->stages[0];
+    outbox_open(&pipeline->outbox, pipeline->writer);
+    pthread_mutex_init(&pipeline->progress_lock, NULL);
+    pipeline->device_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    progress_start(&pipeline->progress, pipeline->name, first->arguments.operands,
+                   first->arguments.operand_count, first->kind == STAGE_UNPACK, pipeline->quiet);
+    size_work(pipeline);
     TRY(run_workers(pipeline));
+    if (pipeline->input_ended)
+        return STATUS_OK;
+    promote(pipeline);
+    pipeline->pausing = false;
+    size_work(pipeline);
+    return run_workers(pipeline);
+}
+
+static Status work_and_finish(Pipeline *pipeline) {
+    Status status = work(pipeline);
+    progress_end(&pipeline->progress);
+    TRY(status);
     for (const Stage *stage = pipeline->stages; stage < pipeline->stages + pipeline->stage_count;
          stage++)
         for (const Part *part = stage->parts; part < stage->parts + stage->part_count; part++)
@@ -153,7 +201,6 @@ static Status open_and_work(Pipeline *pipeline, const Output *output) {
     /* Devices first: in a shell pipeline all stages then start theirs at the same time. */
     for (int i = 0; i < pipeline->stage_count; i++)
         TRY(open_device(pipeline, i));
-    size_work(pipeline);
     TRY(open_stages(pipeline));
     TRY(stream_writer_open(&pipeline->writer, output,
                            &pipeline->stages[pipeline->stage_count - 1].output));
@@ -161,8 +208,9 @@ static Status open_and_work(Pipeline *pipeline, const Output *output) {
 }
 
 static void close_pipeline(Pipeline *pipeline) {
+    close_promotion(pipeline);
     for (int i = 0; i < pipeline->stage_count; i++)
-        stage_close_steps(&pipeline->stages[i]);
+        close_parts(pipeline->stages[i].parts, pipeline->stages[i].part_count);
     if (pipeline->source)
         pipeline->source->close(pipeline->source);
     if (pipeline->reader)
@@ -179,6 +227,8 @@ Status pipeline_run(Pipeline *pipeline) {
     const Arguments *first = &pipeline->stages[0].arguments;
     const Arguments *last = &pipeline->stages[pipeline->stage_count - 1].arguments;
     TRY(read_options(pipeline));
+    if (pipeline->stats)
+        energy_add_processors(&pipeline->progress.energy, POWERCAP_FOLDER);
     Output output;
     TRY(output_open(&output, option_text(last, "output"), OUTPUT_BINARY, first->operands,
                     first->operand_count));

@@ -21,6 +21,10 @@ static double peak_host_bytes(void) {
     return getrusage(RUSAGE_SELF, &usage) == 0 ? 1024.0 * (double)usage.ru_maxrss : 0;
 }
 
+static double per_event(const Tally *tally, double amount) {
+    return tally->events ? amount / (double)tally->events : 0;
+}
+
 static const Device *device_of(const Pipeline *pipeline, int stage) {
     return &pipeline->devices[pipeline->device_of_stage[stage]];
 }
@@ -37,13 +41,31 @@ static void print_json(const Pipeline *pipeline, double seconds) {
     for (int i = 0; i < tally->kernel_count; i++)
         json_object_set_new(kernels, tally->kernels[i].kernel->name,
                             json_real(tally->kernels[i].seconds));
-    json_t *report = json_pack(
-        "{s:s,s:I,s:I,s:f,s:f,s:I,s:I,s:I,s:I,s:o,s:o}", "command", pipeline->name, "events",
-        (json_int_t)tally->events, "batches", (json_int_t)tally->batches, "seconds", seconds,
-        "events_per_second", (double)tally->events / seconds, "bytes_read",
-        (json_int_t)tally->bytes_read, "bytes_written", (json_int_t)tally->bytes_written,
-        "peak_host_bytes", (json_int_t)peak_host_bytes(), "allocations",
-        (json_int_t)tally->allocations, "stages", stages, "kernel_seconds", kernels);
+    const struct {
+        const char *key;
+        uint64_t value;
+    } counts[] = {{"events", tally->events},
+                  {"batches", tally->batches},
+                  {"bytes_read", tally->bytes_read},
+                  {"bytes_written", tally->bytes_written},
+                  {"peak_host_bytes", (uint64_t)peak_host_bytes()},
+                  {"peak_working_bytes", pipeline->host_memory.peak_bytes},
+                  {"peak_device_bytes", pipeline->device_memory.peak_bytes},
+                  {"allocations", tally->allocations},
+                  {"events_at_last_allocation", tally->events_at_last_allocation}};
+    json_t *report = json_pack("{s:s,s:f,s:f}", "command", pipeline->name, "seconds", seconds,
+                               "events_per_second", (double)tally->events / seconds);
+    for (int i = 0; i < COUNT_OF(counts); i++)
+        json_object_set_new(report, counts[i].key, json_integer((json_int_t)counts[i].value));
+    const EnergyMeter *energy = &pipeline->progress.energy;
+    if (energy->processors)
+        json_object_set_new(report, "cpu_joules_per_event",
+                            json_real(per_event(tally, energy->processor_joules)));
+    if (energy->cards)
+        json_object_set_new(report, "gpu_joules_per_event",
+                            json_real(per_event(tally, energy->card_joules)));
+    json_object_set_new(report, "stages", stages);
+    json_object_set_new(report, "kernel_seconds", kernels);
     json_dumpf(report, stderr, JSON_REAL_PRECISION(6));
     fputc('\n', stderr);
     json_decref(report);
@@ -51,15 +73,24 @@ static void print_json(const Pipeline *pipeline, double seconds) {
 
 static void print_text(const Pipeline *pipeline, double seconds) {
     const Tally *tally = &pipeline->tally;
-    double microseconds_per_event = tally->events ? 1e6 / (double)tally->events : 0;
+    double microseconds_per_event = per_event(tally, 1e6);
     fprintf(stderr, "%s: %" PRIu64 " events in %" PRIu64 " batches and %.3f s: %.0f events/s\n",
             pipeline->name, tally->events, tally->batches, seconds,
             (double)tally->events / seconds);
+    fprintf(stderr, "  %.1f MB read, %.1f MB written\n", (double)tally->bytes_read / 1e6,
+            (double)tally->bytes_written / 1e6);
     fprintf(stderr,
-            "  %.1f MB read, %.1f MB written, %.0f MB of host memory at most, %" PRIu64
-            " allocations\n",
-            (double)tally->bytes_read / 1e6, (double)tally->bytes_written / 1e6,
-            peak_host_bytes() / 1e6, tally->allocations);
+            "  at most %.0f MB of host memory, %.0f MB of it working, and %.0f MB on a device\n",
+            peak_host_bytes() / 1e6, (double)pipeline->host_memory.peak_bytes / 1e6,
+            (double)pipeline->device_memory.peak_bytes / 1e6);
+    fprintf(stderr, "  %" PRIu64 " allocations, none after %" PRIu64 " events\n",
+            tally->allocations, tally->events_at_last_allocation);
+    const EnergyMeter *energy = &pipeline->progress.energy;
+    if (energy->processors)
+        fprintf(stderr, "  %.3g J/event in the processors\n",
+                per_event(tally, energy->processor_joules));
+    if (energy->cards)
+        fprintf(stderr, "  %.3g J/event in the GPU\n", per_event(tally, energy->card_joules));
     for (int i = 0; i < pipeline->stage_count; i++)
         fprintf(stderr, "  stage  %-20s %9.1f us/event on %s (%s)\n",
                 pipeline->stages[i].description->name,

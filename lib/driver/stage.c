@@ -106,8 +106,20 @@ Status stage_run(const Stage *stage, Job *job) {
     return restore_masked_rows(job, whole, stage->remade);
 }
 
-void stage_close_steps(Stage *stage) {
-    for (Part *part = stage->parts; part < stage->parts + stage->part_count; part++)
+Status stage_open_again(const Stage *stage, Queue *queue, Part parts[MAX_DETECTORS]) {
+    Schema output = stage->output; /* the workers are reading the real one */
+    output.provenance = json_deep_copy(output.provenance);
+    Status status = output.provenance ? STATUS_OK : fail_out_of_memory();
+    for (int i = 0; i < stage->part_count && status == STATUS_OK; i++) {
+        parts[i] = stage->parts[i];
+        status = open_part(stage, &parts[i], &output, queue);
+    }
+    json_decref(output.provenance);
+    return status;
+}
+
+void close_parts(Part *parts, int count) {
+    for (Part *part = parts; part < parts + count; part++)
         if (part->state && part->step->close)
             part->step->close(part->state);
 }

@@ -3,6 +3,8 @@
 
 #include "lib/driver/detector.h"
 
+enum { MAX_STAGES = 8 };
+
 /* One detector's share of a stage. Only unpack has more than one. */
 typedef struct {
     const Detector *detector; /* NULL for a step that serves them all */
@@ -53,8 +55,12 @@ MUST_USE Status stage_check_parameters(const Stage *stage);
 /* Runs the steps on job->in or job->raw. */
 MUST_USE Status stage_run(const Stage *stage, Job *job);
 
-/* Before its queue is closed. */
-void stage_close_steps(Stage *stage);
+/* Prepares copies of an open stage's steps on another queue. */
+MUST_USE Status stage_open_again(const Stage *stage, Queue *queue, Part parts[MAX_DETECTORS]);
+
+/* Before their queue is closed. */
+void close_parts(Part *parts, int count);
+
 void stage_close(Stage *stage);
 
 /* A JSON string; bytes that are not UTF-8, as file names may hold, become question marks. */

@@ -1,0 +1,97 @@
+#include "lib/backend/self_test.h"
+#include "lib/driver/pipeline.h"
+
+#include <string.h>
+
+#define FIRST_LOOK_SECONDS 0.05
+#define START_SECONDS 1.0 /* to open a GPU, and to close it again */
+#define MOVE_SECONDS 0.5  /* to load the kernels and pin the memory */
+#define LEAST_BUSY_SHARE 0.5
+#define MOST_BYTES_PER_SECOND 4e9 /* beyond this, copies to a card are no faster */
+
+static bool open_gpu(Pipeline *pipeline, Device *device, Queue *queue) {
+    for (int i = 1; i < BACKEND_COUNT; i++) {
+        if (device_open(device, backends[i], pipeline->promotion.device_index) != STATUS_OK)
+            continue;
+        if (device->is_discrete_gpu && test_device(device) == STATUS_OK &&
+            queue_open(queue, device, &pipeline->library.pool) == STATUS_OK)
+            return true;
+        device_close(device);
+    }
+    return false;
+}
+
+static void close_spare_parts(Pipeline *pipeline) {
+    for (int i = 0; i < pipeline->stage_count; i++)
+        close_parts(pipeline->promotion.parts[i], MAX_DETECTORS);
+}
+
+/* Whatever fails here, the run simply stays on the cpu. */
+static void *ready_gpu(void *argument) {
+    Pipeline *pipeline = argument;
+    Promotion *promotion = &pipeline->promotion;
+    Device *device = &pipeline->devices[pipeline->device_count];
+    Queue *queue = &pipeline->setup_queues[pipeline->device_count];
+    if (!open_gpu(pipeline, device, queue))
+        return NULL;
+    bool opened = true;
+    for (int i = 0; opened && i < pipeline->stage_count; i++)
+        opened = !promotion->wanted[i] ||
+                 stage_open_again(&pipeline->stages[i], queue, promotion->parts[i]) == STATUS_OK;
+    if (!opened) {
+        close_spare_parts(pipeline);
+        queue_close(queue);
+        device_close(device);
+    }
+    promotion->ready = opened;
+    return NULL;
+}
+
+/* An input of unknown length is taken to last as long again. */
+static double seconds_left(const Progress *progress) {
+    double share = progress_share(progress);
+    return progress->seconds * (share > 0 ? (1 - share) / share : 1);
+}
+
+static bool is_held_back_by_kernels(const Pipeline *pipeline) {
+    const Progress *progress = &pipeline->progress;
+    return progress->busy_seconds > LEAST_BUSY_SHARE * progress->seconds * pipeline->workers &&
+           (double)progress->bytes < MOST_BYTES_PER_SECOND * progress->seconds;
+}
+
+bool consider_promotion(Pipeline *pipeline) {
+    Promotion *promotion = &pipeline->promotion;
+    if (!promotion->considering || pipeline->progress.seconds < FIRST_LOOK_SECONDS)
+        return false;
+    double left = seconds_left(&pipeline->progress);
+    if (!promotion->started && left > START_SECONDS && is_held_back_by_kernels(pipeline))
+        promotion->considering = promotion->started =
+            pthread_create(&promotion->thread, NULL, ready_gpu, pipeline) == 0;
+    return promotion->ready && left > MOVE_SECONDS;
+}
+
+void promote(Pipeline *pipeline) {
+    Promotion *promotion = &pipeline->promotion;
+    pthread_join(promotion->thread, NULL);
+    for (int i = 0; i < pipeline->stage_count; i++) {
+        Stage *stage = &pipeline->stages[i];
+        if (!promotion->wanted[i])
+            continue;
+        close_parts(stage->parts, stage->part_count);
+        memcpy(stage->parts, promotion->parts[i], sizeof stage->parts);
+        pipeline->device_of_stage[i] = pipeline->device_count;
+    }
+    if (pipeline->stats)
+        energy_add_card(&pipeline->progress.energy, &pipeline->devices[pipeline->device_count]);
+    pipeline->device_count++;
+    promotion->considering = promotion->started = promotion->ready = false;
+}
+
+void close_promotion(Pipeline *pipeline) {
+    Promotion *promotion = &pipeline->promotion;
+    if (promotion->started)
+        pthread_join(promotion->thread, NULL);
+    if (promotion->ready)
+        close_spare_parts(pipeline);
+    pipeline->device_count += promotion->ready; /* to be closed with the others */
+}
