@@ -1,0 +1,11 @@
+/* Reads a stream for monitor: fills histograms or draws an event, and may pass the stream on. */
+#pragma once
+
+#include "lib/core/options.h"
+#include "lib/monitor/figure.h"
+#include "lib/monitor/histogram.h"
+
+/* Whether the options ask for a drawing of one event. */
+bool asks_for_event(const Arguments *arguments);
+
+MUST_USE Status watch_stream(const Arguments *arguments, Histograms *histograms, Figure *figure);
