@@ -10,8 +10,6 @@ static const Option options[] = {
     {"merge", 0, NULL, "add up the histograms in JSON files"},
     {"event", 0, "RUN:LUMI:EVENT", "draw this event"},
     {"entry", 0, "N", "draw the event at this position, from 0"},
-    {"crystal", 0, "DETID|highest", "draw a crystal's samples and fitted pulses"},
-    {"conditions", 'c', "DIR", "where the ECAL's conditions have moved to"},
     {"curves", 0, NULL, "draw the JSON report of compare --truth"},
     {"format", 0, "NAME", "text, json, svg, png or html; else by -o's ending"},
     {"title", 0, "TEXT", "the heading of a picture or report"},
