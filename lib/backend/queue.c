@@ -3,6 +3,7 @@
 #include "kernels/dialect/interface.h"
 #include "lib/core/clock.h"
 
+#include <stdint.h>
 #include <string.h>
 
 enum { MOST_GROUPS_PER_ITEM = 4096 };
@@ -53,6 +54,11 @@ Status queue_start_afresh(Queue *queue) {
     pool_recycle(&queue->scratch);
     pool_recycle(&queue->results);
     return STATUS_OK;
+}
+
+size_t queue_room(const Queue *queue) {
+    const Budget *budget = queue->scratch.budget;
+    return budget ? budget->limit - budget_lent_bytes(budget) : SIZE_MAX;
 }
 
 static void *take(Queue *queue, Pool *pool, size_t bytes) {

@@ -39,6 +39,9 @@ MemorySource queue_pinned_memory(Queue *queue);
 
 bool queue_in_host_memory(const Queue *queue);
 
+/* How much more scratch --memory allows. */
+size_t queue_room(const Queue *queue);
+
 /* Uninitialised scratch or results on the device, or zeroed memory on the host. */
 void *queue_allocate(Queue *queue, size_t bytes);
 void *queue_allocate_result(Queue *queue, size_t bytes);

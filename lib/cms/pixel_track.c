@@ -161,9 +161,10 @@ static int allocate_team_lists(Tracking *tracking) {
     size_t per_team =
         place_events(tracking, tracking->sizes, &tracking->work.list_offsets) * TEAM_LIST_WORDS;
     int threads = SEARCH_THREADS / tracking->events;
+    double most_bytes = fmin(MOST_LIST_BYTES, (double)queue_room(tracking->queue) / 3);
     while (threads > SPREAD_THREADS &&
-           per_team * sizeof(int32_t) * (size_t)queue_teams(tracking->queue, threads) >
-               MOST_LIST_BYTES)
+           (double)(per_team * sizeof(int32_t)) * queue_teams(tracking->queue, threads) >
+               most_bytes)
         threads /= 2;
     ALLOCATE(tracking->queue, tracking->work.team_lists,
              per_team * (size_t)queue_teams(tracking->queue, threads));

@@ -128,6 +128,11 @@ const char *foreign_format(const void *start, size_t bytes) {
         if (bytes >= length && memcmp(start, formats[i].magic, length) == 0)
             return formats[i].description;
     }
+    /* A streamer file opens with a message of type 1 that names the release which wrote it. */
+    const size_t release_within = 64;
+    if (bytes >= release_within && *(const uint8_t *)start == 1 &&
+        memmem(start, release_within, "CMSSW_", 6))
+        return "a CMSSW streamer file; write its raw data as FRD with CMSSW first";
     return NULL;
 }
 

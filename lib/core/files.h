@@ -34,7 +34,7 @@ MUST_USE Status input_peek(const char *path, size_t bytes, const uint8_t **start
 void input_close(Input *input);
 
 /* What a file that starts so is, and what to do with it ("a gzip file; pipe it through zcat"), or
- * NULL. Knows ROOT, gzip, xz, zstd and bzip2. */
+ * NULL. Knows ROOT, CMSSW streamer, gzip, xz, zstd and bzip2. */
 const char *foreign_format(const void *start, size_t bytes);
 
 typedef struct {

@@ -73,6 +73,14 @@ void budget_release_idle(Budget *budget) {
         release_idle(pool);
 }
 
+size_t budget_lent_bytes(const Budget *budget) {
+    size_t bytes = 0;
+    for (const Pool *pool = budget->pools; pool; pool = pool->next_in_budget)
+        for (const Block *block = pool->lent; block; block = block->next)
+            bytes += block->bytes;
+    return bytes;
+}
+
 static Block *take_best_fit(Pool *pool, size_t bytes) {
     Block **best = NULL;
     for (Block **link = &pool->idle; *link; link = &(*link)->next) {

@@ -58,3 +58,4 @@ void pool_close(Pool *pool);
 void pool_join_budget(Pool *pool, Budget *budget);
 
 void budget_release_idle(Budget *budget);
+size_t budget_lent_bytes(const Budget *budget);

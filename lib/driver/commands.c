@@ -69,13 +69,20 @@ static int run_and_finish(Pipeline *pipeline, const char *name, Status status) {
     return finish_command(name, status);
 }
 
-static Pipeline the_pipeline; /* too large for the stack */
+static Pipeline *fresh_pipeline(void) {
+    static Pipeline pipeline; /* too large for the stack */
+    if (pipeline.name)
+        memset(&pipeline, 0, sizeof pipeline);
+    return &pipeline;
+}
 
 int run_filter(StageKind kind, int argc, char **argv) {
-    return run_and_finish(&the_pipeline, stage_descriptions[kind].name,
-                          add_stage(&the_pipeline, kind, argc, argv, NULL));
+    Pipeline *pipeline = fresh_pipeline();
+    return run_and_finish(pipeline, stage_descriptions[kind].name,
+                          add_stage(pipeline, kind, argc, argv, NULL));
 }
 
 int run_chain(int argc, char **argv) {
-    return run_and_finish(&the_pipeline, "chain", parse_chain(&the_pipeline, argc, argv));
+    Pipeline *pipeline = fresh_pipeline();
+    return run_and_finish(pipeline, "chain", parse_chain(pipeline, argc, argv));
 }

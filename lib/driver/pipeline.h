@@ -21,6 +21,7 @@ typedef struct {
     uint64_t events, batches, bytes_read, bytes_written;
     uint64_t allocations, events_at_last_allocation;
     uint64_t events_with_errors, events_abandoned; /* by these stages */
+    uint64_t rows_made[MOST_TABLES_MADE];          /* by the first stage */
     double stage_seconds[MAX_STAGES];
     LoadedKernel kernels[MAX_KERNELS];
     int kernel_count;

@@ -101,11 +101,24 @@ static void print_text(const Pipeline *pipeline, double seconds) {
                 tally->kernels[i].seconds * microseconds_per_event);
 }
 
+static void warn_of_absent_detectors(const Pipeline *pipeline) {
+    const Stage *stage = &pipeline->stages[0];
+    for (int i = 0; stage->kind == STAGE_UNPACK && i < MOST_TABLES_MADE; i++) {
+        const char *table = stage->description->makes[i];
+        if (pipeline->tally.events && !pipeline->tally.rows_made[i] &&
+            schema_table(&stage->output, table))
+            fprintf(stderr, "%s: no event has any %s; is their detector in this input?\n",
+                    pipeline->name, table);
+    }
+}
+
 void pipeline_report(const Pipeline *pipeline, double seconds) {
     const Tally *tally = &pipeline->tally;
     /* One write, so that the reports of a shell pipeline's stages do not interleave. */
     static char buffer[1 << 14];
     setvbuf(stderr, buffer, _IOFBF, sizeof buffer);
+    if (!pipeline->quiet)
+        warn_of_absent_detectors(pipeline);
     if (tally->events_with_errors && !pipeline->quiet)
         fprintf(stderr,
                 "%s: %" PRIu64 " of %" PRIu64 " events had errors, and %" PRIu64

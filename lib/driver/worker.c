@@ -115,6 +115,8 @@ static void close_worker(Worker *worker, Tally *total) {
     total->bytes_written += tally->bytes_written;
     total->events_with_errors += tally->events_with_errors;
     total->events_abandoned += tally->events_abandoned;
+    for (int i = 0; i < MOST_TABLES_MADE; i++)
+        total->rows_made[i] += tally->rows_made[i];
     total->allocations += allocations(worker);
     for (int i = 0; i < MAX_STAGES; i++)
         total->stage_seconds[i] += tally->stage_seconds[i];

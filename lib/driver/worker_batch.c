@@ -66,6 +66,12 @@ static void tally_batch(Tally *tally, const Batch *in, const Batch *out) {
     tally->batches++;
 }
 
+static void tally_rows(Tally *tally, const StageDescription *stage, const Batch *out) {
+    for (int i = 0; i < MOST_TABLES_MADE && stage->makes[i]; i++)
+        if (batch_table(out, stage->makes[i]))
+            tally->rows_made[i] += (uint64_t)table_rows(out, stage->makes[i]);
+}
+
 static bool is_written(EventStatus status) {
     return status != EVENT_DROPPED;
 }
@@ -123,6 +129,7 @@ Status process_batch(Worker *worker, int first, int events) {
     TRY(status);
     TRY(worker->pipeline->strict ? encode_until_damage(worker, out, first) : encode(worker, out));
     tally_batch(&worker->tally, in, out);
+    tally_rows(&worker->tally, worker->pipeline->stages[0].description, &worker->batches[1]);
     for (int i = 0; i < worker->pipeline->stage_count; i++) {
         const Part *part = &worker->pipeline->stages[i].parts[0];
         if (part->step->count)
