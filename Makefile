@@ -19,7 +19,6 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LDLIBS := -pthread -ljansson -lxxhash -lisal -lcsv -llzma -ldl -lm
 
 COMMANDS := $(patsubst cmd/%.c,$(BIN)/%,$(wildcard cmd/*.c))
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 LIBRARY := $(BUILD)/libhitpipe.a
 
 # Each kernel file is compiled for every CPU variant, and embedded for the GPU backends.
@@ -44,21 +43,16 @@ $(shell mkdir -p $(BUILD))
 $(file >$(BUILD)/settings,$(SETTINGS))
 endif
 
-.PHONY: all unit-tests clean
+.PHONY: all clean
 .SUFFIXES:
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(COMMANDS)
-unit-tests: $(UNIT_TESTS)
 
 $(BIN)/%: $(BUILD)/cmd/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
-
-$(BUILD)/tests/unit/%: tests/unit/%.c $(LIBRARY)
-	@mkdir -p $(@D)
-	$(COMPILE) $(LDFLAGS) -o $@ $< $(LIBRARY) $(LDLIBS)
 
 $(LIBRARY): $(OBJECTS)
 	@rm -f $@

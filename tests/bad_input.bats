@@ -6,18 +6,18 @@ load common
 # check_damage DAMAGE: the right rows of errors, and all the rest as if it had not happened.
 check_damage() {
     helper damage "$TINY/raw.bin" "$1"
-    chain_job damaged.raw >damaged.arrows 2>warning
+    agreed_job damaged.raw >damaged.arrows 2>warning
     grep '1 of 3 events had errors' warning
     inspect --table errors damaged.arrows | tail -n +2 | cut -d, -f1,5- | diff errors.csv -
     chain_job remainder.raw >remainder.arrows
     same_reconstruction damaged.arrows remainder.arrows
-    fails_with 3 'damaged.raw: event 1' chain_job damaged.raw --strict
+    fails_with 3 'damaged.raw: event 1' agreed_job damaged.raw --strict
 }
 
 # check_form CONTAINER CHANGE...: the repacked events give what the originals do.
 check_form() {
     helper repack "$TINY/raw.bin" repacked.raw "$@"
-    chain_job repacked.raw --strict >out.arrows
+    agreed_job repacked.raw --strict >out.arrows
     same_reconstruction out.arrows "$TINY/all.arrows"
 }
 
@@ -63,7 +63,8 @@ holds_first_events() {
 
 @test "a pixel repeated past the limit skips its event, and says so" {
     helper draw "$CONDITIONS" stuck_pixel
-    cat raw.bin "$TINY/raw.bin" | chain_job - >out.arrows
+    cat "$TINY/raw.bin" >>raw.bin
+    agreed_job raw.bin >out.arrows
     helper check_stream states out.arrows skipped full full full
     [[ $(inspect --table errors out.arrows | tail -n +2 | cut -d, -f1,7) == 0,69 ]]
 }
@@ -107,7 +108,7 @@ holds_first_events() {
     helper repack "$TINY/raw.bin" none.bin raw-bin first no-feds
     helper repack "$TINY/raw.bin" hollow.bin raw-bin first emptied
     cat none.bin hollow.bin "$TINY/raw.bin" none.bin hollow.bin >raw.bin
-    chain_job raw.bin --strict >out.arrows
+    agreed_job raw.bin --strict >out.arrows
     helper check_stream states out.arrows empty empty full full full empty empty
     main_job -k all --batch 1 raw.bin | compare - out.arrows
 }
@@ -115,7 +116,7 @@ holds_first_events() {
 @test "a file of nothing but empty events" {
     for container in raw-bin frd-6; do
         helper repack "$TINY/raw.bin" empty.raw "$container" no-feds
-        main_job -k all empty.raw >out.arrows
+        agreed_job empty.raw >out.arrows
         helper check_stream states out.arrows empty empty empty
     done
 }
@@ -124,8 +125,9 @@ holds_first_events() {
     gzip -c "$TINY/raw.bin" >gzip.file
     printf '\3757zXZ\0\0\4' >xz.file
     printf 'root\0\0\364\10' >ROOT.file
+    printf '\1%034dCMSSW_14_0_0%030d' 0 0 >streamer.file
     : >empty.file
-    for kind in gzip xz ROOT empty; do
+    for kind in gzip xz ROOT streamer empty; do
         cp "$kind.file" input
         fails_with 3 "^unpack: input: .*$kind" unpack -c "$CONDITIONS" input
         fails_with 3 "^track: input.*$kind" track input
@@ -164,4 +166,11 @@ holds_first_events() {
 @test "another detector's FED is passed over" {
     check_form raw-bin with-ecal
     check_form frd-5 with-ecal
+}
+
+@test "a file with none of our FEDs gives empty events and a warning" {
+    helper repack "$TINY/raw.bin" foreign.raw frd-6 no-feds with-ecal
+    agreed_job foreign.raw >out.arrows 2>warning
+    grep 'no event has any digis' warning
+    helper check_stream states out.arrows empty empty empty
 }

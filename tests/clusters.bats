@@ -3,11 +3,14 @@
 
 load common
 
-# check_hits RAW_FILE DIGIS_CSV: on this processor's widest vectors; the portable code must agree.
+# check_hits RAW_FILE DIGIS_CSV: on this processor's widest vectors; all other code must agree.
 check_hits() {
     unpack -k all -c "$CONDITIONS" "$1" | pixel-cluster >hits.arrows
     helper check_hits "$CONDITIONS" "$2" hits.arrows
     unpack -c "$CONDITIONS" "$1" | HITPIPE_CPU=portable pixel-cluster -k all | compare - hits.arrows
+    for backend in $OTHER_BACKENDS; do
+        chain -b "$backend" unpack -c "$CONDITIONS" "$1" 'then' pixel-cluster -k all | compare - hits.arrows
+    done
 }
 
 check_pattern() {
@@ -44,6 +47,8 @@ check_word_order() {
 @test "tangled clusters" { check_pattern tangled; }
 
 @test "a cluster that winds through a whole module" { check_pattern serpent; }
+
+@test "a module with 8,000 pixels fired" { check_pattern noisy_module; }
 
 @test "a module with every pixel fired" { check_pattern whole_module; }
 

@@ -3,6 +3,7 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 PATH=${HITPIPE_BIN:-$ROOT/bin}:$PATH
+BUILD=${HITPIPE_BUILD:-$ROOT/build}
 SHARED=${HITPIPE_SHARED:-$ROOT/../shared}
 SAMPLE=$BATS_SUITE_TMPDIR/sample # 6 events at pile-up 20
 TINY=$BATS_SUITE_TMPDIR/tiny     # 3 events without pile-up, with the same conditions
@@ -30,6 +31,20 @@ main_job() {
 # chain_job RAW_FILE OPTION...: the same in one process, keeping every table.
 chain_job() {
     chain -k all "${@:2}" unpack -c "$CONDITIONS" "$1" "${LATER_STAGES[@]}"
+}
+
+# agreed_job RAW_FILE OPTION...: chain_job on cpu. Every other backend here must give the same
+# stream, messages and exit status.
+agreed_job() {
+    local backend status=0 other_status
+    chain_job "$@" -b cpu >cpu.out 2>cpu.err || status=$?
+    for backend in $OTHER_BACKENDS; do
+        other_status=0
+        chain_job "$@" -b "$backend" >other.out 2>other.err || other_status=$?
+        diff cpu.err other.err >&2 && ((status == other_status)) || return 99
+        ((status != 0)) || compare other.out cpu.out >other.err || return 99
+    done
+    cat cpu.out && cat cpu.err >&2 && return "$status"
 }
 
 # make_sample FOLDER OPTION...: simulates, and reconstructs into FOLDER/all.arrows.
@@ -66,8 +81,6 @@ need_shared() {
     CONDITIONS=$SHARED/cms-pixel/conditions
 }
 
-# need_backend NAME. Any failure but the backend's absence is left for the test to find.
 need_backend() {
-    unpack -b "$1" -c "$CONDITIONS" "$TINY/raw.bin" >/dev/null 2>message || true
-    if grep -q "cannot use the $1 backend" message; then skip "$(<message)"; fi
+    [[ " $OTHER_BACKENDS " == *" $1 "* ]] || skip "the $1 backend is not available"
 }

@@ -85,6 +85,10 @@ score_shared() {
     helper check_stream track_hits "$SAMPLE/all.arrows"
 }
 
+@test "the kept candidates say what became of each" {
+    helper check_stream candidates "$SAMPLE/all.arrows"
+}
+
 @test "vertices come by falling sum_pt2" {
     helper check_stream vertex_order "$SAMPLE/all.arrows"
 }

@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 . samples/install.sh
 
-install_build_packages bats pocl-opencl-icd ocl-icd-libopencl1 oclgrind \
+install_build_packages bats pocl-opencl-icd ocl-icd-libopencl1 oclgrind gnuplot-nox \
     python3 python3-venv ca-certificates
 
 if ! cmp -s tests/requirements.txt build/venv/requirements.txt; then

@@ -76,6 +76,11 @@ allocations_to_track() {
     same_on_varied -b opencl
 }
 
+@test "hip" {
+    need_backend hip
+    same_on_varied -b hip
+}
+
 @test "cuda" {
     need_backend cuda
     same_on_varied -b cuda
@@ -150,7 +155,7 @@ allocations_to_track() {
     truncate -s +$((7 * 4)) raw.bin
     chain_job raw.bin -b cpu >cpu.arrows
     # Optimised or inlined, the kernels use LLVM intrinsics that Oclgrind lacks.
-    OCLGRIND_BUILD_OPTIONS='-cl-opt-disable -Dalways_inline=noinline' OCL_ICD_VENDORS=$PWD \
+    OCLGRIND_BUILD_OPTIONS='-cl-opt-disable -Dalways_inline=noinline' OCL_ICD_VENDORS=$PWD XDG_CACHE_HOME=$PWD \
         OCLGRIND_DATA_RACES=1 OCLGRIND_LOG=findings HITPIPE_EXACT_BUFFERS=1 \
         chain_job raw.bin -b opencl -j 1 --stats=json -o simulated.arrows 2>&1 | tee stats
     grep -q Oclgrind stats

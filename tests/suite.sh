@@ -5,6 +5,7 @@
 #   HITPIPE_BUILD   the build that holds the unit tests (build)
 #   HITPIPE_SHARED  the reference samples (../shared); tests that need them skip without them
 #   HITPIPE_PYTHON  a Python with numpy and pyarrow (that of build/venv, else python3)
+#   OTHER_BACKENDS  those to test besides cpu (all that are available)
 set -u
 cd "$(dirname "$0")/.." || exit
 [ $# -gt 0 ] || set -- tests

@@ -1,6 +1,20 @@
 # Included by the Makefile. These targets install nothing; tests/run.sh does.
 
-.PHONY: test bench fuzz fuzzers
+.PHONY: unit-tests test bench fuzz fuzzers
+
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/helpers/*.c))
+
+unit-tests: $(TEST_PROGRAMS) $(if $(HIPCC),$(BUILD)/tests/hip/chain)
+
+$(TEST_PROGRAMS): $(BUILD)/%: %.c $(LIBRARY)
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) -o $@ $< $(LIBRARY) $(LDLIBS)
+
+# A chain that exports its kernels to the stand-in for HIP beside it.
+$(BUILD)/tests/hip/chain: $(BUILD)/cmd/chain.o $(LIBRARY) tests/stand_ins/hip_runtime.c
+	@mkdir -p $(@D)
+	$(COMPILE) -I$(dir $(shell command -v $(HIPCC)))../include -shared -fPIC -o $(@D)/$(HIP_LIBRARY) $(lastword $^)
+	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -o $@ $< $(LIBRARY) $(LDLIBS)
 
 test: all unit-tests
 	@HITPIPE_BIN='$(abspath $(BIN))' HITPIPE_BUILD='$(abspath $(BUILD))' sh tests/suite.sh $(TESTS)
@@ -13,14 +27,13 @@ bench: all
 # Each target runs in $(BUILD)/fuzz/NAME, where its corpus grows and any finding is left.
 FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
-FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
-	-include tests/fuzz/no_checksums.h
+FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
 fuzz: $(FUZZERS:%=fuzz-%)
 
 fuzzers:
 	@$(MAKE) -s BUILD=$(BUILD)/fuzz BIN=$(BUILD)/fuzz/bin CC=clang NVCC= HIPCC= CFLAGS='$(FUZZ_FLAGS)' \
-		all $(FUZZERS:%=$(BUILD)/fuzz/tests/fuzz/%)
+		LDFLAGS='-I. tests/stand_ins/no_checksums.c' all $(FUZZERS:%=$(BUILD)/fuzz/tests/fuzz/%)
 
 fuzz-%: fuzzers
 	@mkdir -p $(BUILD)/fuzz/$*/seeds $(BUILD)/fuzz/$*/corpus

@@ -7,7 +7,7 @@ load common
     local source program
     cd "$ROOT"
     for source in tests/unit/*.c; do
-        program=${HITPIPE_BUILD:-build}/${source%.c}
+        program=$BUILD/${source%.c}
         echo "$program"
         "$program"
     done

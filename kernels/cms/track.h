@@ -70,6 +70,9 @@ DEFINE_RECORD(SearchHit, SEARCH_HIT_FIELDS);
     Integer candidate, unused;
 DEFINE_RECORD(FittedTrack, FITTED_TRACK_FIELDS);
 
+/* What became of a candidate. */
+enum { FATE_TRACK, FATE_UNPROMISING, FATE_LOST_HITS, FATE_FAILED_FIT, FATE_TWIN, FATE_LOW_SCORE };
+
 /* What the host reads between kernels to size the next arrays. */
 typedef struct {
     int32_t refused, combination_units, longest_list;
@@ -135,7 +138,13 @@ typedef struct {
     ARRAY(float, chi2)                                                                \
     ARRAY(int32_t, ndof)                                                              \
     ARRAY(float, score)                                                               \
-    ARRAY(int32_t, vertex)
+    ARRAY(int32_t, vertex)                                                            \
+    /* The candidates, if they are kept. */                                           \
+    ARRAY(const int32_t, listed_offsets)                                              \
+    ARRAY(int32_t, listed_hits)                                                       \
+    ARRAY(float, listed_score)                                                        \
+    ARRAY(int32_t, listed_fate)                                                       \
+    ARRAY(int32_t, listed_track)
 
 DEFINE_WORK(TrackWork, TRACK_ARRAYS, TrackSettings);
 
@@ -150,3 +159,5 @@ DECLARE_KERNEL(elect_candidates);
 DECLARE_KERNEL(fit_tracks);
 DECLARE_KERNEL(select_tracks);
 DECLARE_KERNEL(write_tracks);
+DECLARE_KERNEL(write_candidates);
+DECLARE_KERNEL(write_fates_of_winners);

@@ -174,8 +174,9 @@ FUNCTION Floats score_of(const Work *work, Hits hits, Candidates candidates, int
 FUNCTION void score_and_bid(const Work *work, Hits hits, Candidates candidates, int i, Mask live,
                             int places) {
     Floats score = score_of(work, hits, candidates, i, live, places);
-    Mask promising = live & (score > LEAST_COMPETING_SCORE) & (score < HIGHEST_SCORE);
-    store(candidates.score + i, choose(promising, score + HIGHEST_SCORE, 0.0f), live);
+    Floats bid = choose(absolute(score) < HIGHEST_SCORE, score + HIGHEST_SCORE, 0.0f);
+    Mask promising = live & (bid > LEAST_COMPETING_SCORE + HIGHEST_SCORE);
+    store(candidates.score + i, bid, live);
     FOR_CHOSEN_LANES (candidate, i, promising)
         for (int place = 0; place < places; place++) {
             int hit = candidate_column(candidates, place)[candidate];
@@ -203,7 +204,7 @@ GROUP_KERNEL(elect_candidates) {
     FOR_EACH_LANE (i, candidates.count) {
         Mask live = lanes_below(i, candidates.count);
         Floats score = load(candidates.score + i, live);
-        Mask promising = live & (score > 0.0f);
+        Mask promising = live & (score > LEAST_COMPETING_SCORE + HIGHEST_SCORE);
         Ints won = ints(0), lost = ints(0);
         for (int place = 0; place < MOST_LAYERS_ON_TRACK; place++) {
             Ints hit = load_int(candidate_column(candidates, place) + i, live);

@@ -12,6 +12,7 @@
 
 #define FUNCTION static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
+#define KEEP_LOOP _Pragma("GCC unroll 1")
 #define SHARED
 #define ON_CPU 1
 #define THREAD 0

@@ -7,6 +7,7 @@
 
 #define FUNCTION static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define KEEP_LOOP _Pragma("unroll 1")
 #define SHARED
 #define ON_CPU 0
 #define THREAD ((int)(blockIdx.x * blockDim.x + threadIdx.x))
@@ -48,7 +49,9 @@ typedef struct {
 /* The kernels wait on memory, so they do best with few registers and many groups resident. */
 #define GROUPS_RESIDENT \
     (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 ? 2 : 1)
+#ifndef SPREAD_RESIDENT /* a file of kernels that are bound by arithmetic may ask for fewer */
 #define SPREAD_RESIDENT 8
+#endif
 
 #endif
 

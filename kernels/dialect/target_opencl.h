@@ -5,6 +5,7 @@
 
 #define FUNCTION static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+#define KEEP_LOOP _Pragma("unroll 1")
 #define SHARED __local
 #define ON_CPU 0
 #define THREAD ((int)get_global_id(0))

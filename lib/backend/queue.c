@@ -58,7 +58,10 @@ Status queue_start_afresh(Queue *queue) {
 
 size_t queue_room(const Queue *queue) {
     const Budget *budget = queue->scratch.budget;
-    return budget ? budget->limit - budget_lent_bytes(budget) : SIZE_MAX;
+    if (!budget)
+        return SIZE_MAX;
+    size_t room = budget->limit - budget_lent_bytes(budget);
+    return budget->least_refused && budget->least_refused < room ? budget->least_refused : room;
 }
 
 static void *take(Queue *queue, Pool *pool, size_t bytes) {

@@ -39,7 +39,7 @@ MemorySource queue_pinned_memory(Queue *queue);
 
 bool queue_in_host_memory(const Queue *queue);
 
-/* How much more scratch --memory allows. */
+/* A bound on further scratch, from --memory and from what the device has refused. */
 size_t queue_room(const Queue *queue);
 
 /* Uninitialised scratch or results on the device, or zeroed memory on the host. */

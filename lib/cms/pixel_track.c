@@ -37,6 +37,13 @@ static const Parameter parameters[] = {
     {"min-score", "S", "log odds that a track must exceed", -0.5, -10, 30, SETTING(least_score)},
 };
 
+static const TableSchema candidates_table = {"candidates",
+                                             4,
+                                             {{"hits", TYPE_INT32, MOST_LAYERS_ON_TRACK},
+                                              {"score", TYPE_FLOAT32, 1},
+                                              {"fate", TYPE_INT32, 1},
+                                              {"track", TYPE_INT32, 1}}};
+
 static void describe_beam(TrackSettings *settings, const BeamSpotFile *beam) {
     const float least_sigma_z_cm = 1.0f;
     settings->beam_x = beam->x;
@@ -85,6 +92,8 @@ static Status open_tracker(void *state, Setup *setup) {
     tracker->completes_hits = kept && schema_column(kept, "x") < 0;
     if (tracker->completes_hits)
         TRY(setup_provide(setup, &global_hit_columns));
+    if (table_is_kept(setup->output, candidates_table.name))
+        TRY(setup_provide(setup, &candidates_table));
     return setup_provide(setup, &tracks_table);
 }
 
@@ -209,11 +218,14 @@ static Status find_triplets(Tracking *tracking) {
     return had_room ? STATUS_OK : search_triplets(tracking, rooms);
 }
 
+static int32_t candidate_count(const TrackCounts *counts) {
+    return (int32_t)((int64_t)counts->triplets + counts->chains);
+}
+
 static Status elect_candidates(Tracking *tracking) {
     TrackWork *work = &tracking->work;
     for (int event = 0; event < tracking->events; event++)
-        tracking->sizes[event] =
-            (int32_t)((int64_t)tracking->counts[event].triplets + tracking->counts[event].chains);
+        tracking->sizes[event] = candidate_count(&tracking->counts[event]);
     size_t candidates = place_events(tracking, tracking->sizes, &work->candidate_offsets);
     ALLOCATE(tracking->queue, work->candidate_hits, candidates * MOST_LAYERS_ON_TRACK);
     ALLOCATE(tracking->queue, work->candidate_score, candidates);
@@ -266,6 +278,22 @@ static Status write_tracks(Tracking *tracking) {
     return job->queue->status;
 }
 
+static Status write_candidates(Tracking *tracking) {
+    Job *job = tracking->job;
+    TrackWork *work = &tracking->work;
+    for (int event = 0; event < tracking->events; event++)
+        tracking->sizes[event] = candidate_count(&tracking->counts[event]);
+    work->listed_offsets = job_size_table(job, "candidates", tracking->sizes);
+    TRY(job->queue->status);
+    work->listed_hits = job_output(job, "candidates", "hits");
+    work->listed_score = job_output(job, "candidates", "score");
+    work->listed_fate = job_output(job, "candidates", "fate");
+    work->listed_track = job_output(job, "candidates", "track");
+    launch(tracking, &write_candidates_kernel, (size_t)table_rows(job->out, "candidates"));
+    launch(tracking, &write_fates_of_winners_kernel, (size_t)table_rows(job->out, "tracks"));
+    return job->queue->status;
+}
+
 static Status track(const void *state, Job *job) {
     const Tracker *tracker = state;
     Tracking tracking = {
@@ -277,7 +305,8 @@ static Status track(const void *state, Job *job) {
     TRY(find_triplets(&tracking));
     TRY(elect_candidates(&tracking));
     TRY(fit_and_select(&tracking));
-    return write_tracks(&tracking);
+    TRY(write_tracks(&tracking));
+    return batch_table(job->out, "candidates") ? write_candidates(&tracking) : STATUS_OK;
 }
 
 const Step pixel_track_step = {.parameters = parameters,

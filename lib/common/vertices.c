@@ -52,7 +52,8 @@ Status check_vertex_input(const void *state, const Batch *batch, int event) {
         {"tracks", "zip", -TRACK_VALUE_LIMIT, TRACK_VALUE_LIMIT},
         {"tracks", "covariance", -TRACK_VALUE_LIMIT, TRACK_VALUE_LIMIT},
         {"tracks", "score", -TRACK_VALUE_LIMIT, TRACK_VALUE_LIMIT}};
-    return check_ranges(batch, event, ranges, COUNT_OF(ranges));
+    TRY(check_ranges(batch, event, ranges, COUNT_OF(ranges)));
+    return check_track_hits(batch, event);
 }
 
 static void prepare_search(Job *job, VertexWork *work) {

@@ -6,7 +6,11 @@
 
 enum {
     SMALLEST_BLOCK_BYTES = 4096,
-    LOOSEST_FIT = 4, /* a block serves requests down to this fraction of its size */
+    LARGE_BLOCK_BYTES = 1 << 20, /* holds many events, so its size varies less */
+    /* At first a block serves requests down to this fraction of its size, so that the pool gets
+     * blocks of the sizes that it needs. After these rounds any that is large enough will do. */
+    LOOSEST_FIT = 4,
+    FIRST_ROUNDS = 8,
 };
 
 struct Block {
@@ -59,6 +63,7 @@ static void release_idle(Pool *pool) {
         pool->source.release(pool->source.context, block->address);
         account(pool->budget, -(ptrdiff_t)block->bytes);
         free(block);
+        pool->rounds = 0;
     }
 }
 
@@ -85,7 +90,8 @@ static Block *take_best_fit(Pool *pool, size_t bytes) {
     Block **best = NULL;
     for (Block **link = &pool->idle; *link; link = &(*link)->next) {
         size_t size = (*link)->bytes;
-        if (size >= bytes && size / LOOSEST_FIT <= bytes && (!best || size < (*best)->bytes))
+        if (size >= bytes && (size / LOOSEST_FIT <= bytes || pool->rounds == FIRST_ROUNDS) &&
+            (!best || size < (*best)->bytes))
             best = link;
     }
     return best ? unlink_block(best) : NULL;
@@ -98,6 +104,8 @@ static Block *try_new_block(Pool *pool, size_t bytes) {
     Block *block = malloc(sizeof *block);
     void *address = block ? pool->source.allocate(pool->source.context, bytes) : NULL;
     if (!address) {
+        if (budget && (!budget->least_refused || bytes < budget->least_refused))
+            budget->least_refused = bytes;
         free(block);
         return NULL;
     }
@@ -126,8 +134,8 @@ void *pool_take(Pool *pool, size_t bytes) {
     } else {
         bytes = bytes < SMALLEST_BLOCK_BYTES ? SMALLEST_BLOCK_BYTES : bytes;
         block = take_best_fit(pool, bytes);
-        if (!block) /* with room for the next batch to be a little larger */
-            block = new_block(pool, bytes, bytes / 4);
+        if (!block) /* with room for later batches to be larger */
+            block = new_block(pool, bytes, bytes < LARGE_BLOCK_BYTES ? 2 * bytes : bytes / 4);
     }
     if (!block)
         return NULL;
@@ -141,6 +149,7 @@ void *pool_take_zeroed(Pool *pool, size_t bytes) {
 }
 
 void pool_recycle(Pool *pool) {
+    pool->rounds += pool->lent && pool->rounds < FIRST_ROUNDS;
     while (pool->lent)
         push_block(&pool->idle, unlink_block(&pool->lent));
     if (pool->exact)

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     size_t limit, used;
     size_t allocations;                /* calls to the sources so far */
+    size_t least_refused;              /* by a source; 0 if it never did */
     bool ran_short;                    /* a request was refused, for the limit or by a source */
     bool (*ask_for_more)(void *owner); /* true if it is worth trying again */
     void *owner;
@@ -38,6 +39,7 @@ typedef struct {
 struct Pool {
     MemorySource source;
     Block *idle, *lent;
+    int rounds;     /* of lending, up to the last in which it fits its blocks closely */
     bool exact;     /* no caching and no spare room, so that memory checkers see overruns */
     Budget *budget; /* may be NULL */
     Pool *next_in_budget;

@@ -37,9 +37,9 @@ typedef struct Step {
     Status (*check)(const void *state, const Batch *batch, int event);
     /* Called from several threads at once, as is count. */
     Status (*run)(const void *state, Job *job);
-    /* These may be NULL. A batch may be run again, but is counted once, as the last stage leaves
-     * it; finish reports after a whole run; close follows every open. */
-    void (*count)(void *state, const Batch *batch);
+    /* These may be NULL. A batch may be run again, but its job->tally is counted once;
+     * finish reports after a whole run; close follows every open. */
+    void (*count)(void *state, const void *tally);
     Status (*finish)(void *state);
     void (*close)(void *state);
 } Step;

@@ -13,6 +13,7 @@ typedef struct {
     Batch *out;          /* starts with the columns passed on */
     int part;            /* how many steps have run on this job, for other detectors */
     bool strict;
+    void *tally; /* the step's own, for its count */
     ErrorRow *errors;
     int error_count, error_room;
 } Job;

@@ -5,22 +5,13 @@ void outbox_open(Outbox *outbox, StreamWriter *writer) {
         .writer = writer, .lock = PTHREAD_MUTEX_INITIALIZER, .turned = PTHREAD_COND_INITIALIZER};
 }
 
-static Parcel *first_free(Parcel *parcels, int count) {
-    for (Parcel *parcel = parcels; parcel < parcels + count; parcel++)
-        if (!parcel->posted)
-            return parcel;
-    return NULL;
-}
-
-Parcel *outbox_free_parcel(Outbox *outbox, Parcel *parcels, int count) {
-    Parcel *parcel;
+void outbox_reclaim(Outbox *outbox, Parcel *parcel) {
     pthread_mutex_lock(&outbox->lock);
-    while (!(parcel = first_free(parcels, count)))
+    while (parcel->posted)
         pthread_cond_wait(&outbox->turned, &outbox->lock);
     pthread_mutex_unlock(&outbox->lock);
     pool_recycle(&parcel->input);
     pool_recycle(&parcel->host);
-    return parcel;
 }
 
 bool outbox_is_turn_of(const Outbox *outbox, const Parcel *parcel) {

@@ -33,8 +33,8 @@ typedef struct {
 
 void outbox_open(Outbox *outbox, StreamWriter *writer);
 
-/* Waits until one of a worker's parcels is not in the post, and empties it. */
-Parcel *outbox_free_parcel(Outbox *outbox, Parcel *parcels, int count);
+/* Waits until the parcel is not in the post, and empties it. */
+void outbox_reclaim(Outbox *outbox, Parcel *parcel);
 
 bool outbox_is_turn_of(const Outbox *outbox, const Parcel *parcel);
 void outbox_wait_for_turn(Outbox *outbox, const Parcel *parcel);

@@ -46,6 +46,7 @@ static void print_json(const Pipeline *pipeline, double seconds) {
         uint64_t value;
     } counts[] = {{"events", tally->events},
                   {"batches", tally->batches},
+                  {"threads", (uint64_t)pipeline->workers},
                   {"bytes_read", tally->bytes_read},
                   {"bytes_written", tally->bytes_written},
                   {"peak_host_bytes", (uint64_t)peak_host_bytes()},

@@ -17,7 +17,7 @@ const StageDescription stage_descriptions[STAGE_KINDS] = {
                       .reads = "tracks", .makes = {"vertices", "secondary_vertices"}},
     [STAGE_MULTIFIT] = {"multifit", "[STREAM]...", "Fit the energy and time of ECAL pulses.",
                         .reads = "ecal_digis", .makes = {"ecal_hits"}, .uses_up = true,
-                        .side_tables = {"ecal_primitives", "ecal_clock"}},
+                        .side_tables = {"ecal_dccs"}},
 };
 
 const StageDescription *stage_making(const char *table) {

@@ -56,7 +56,8 @@ static void note_progress(Worker *worker, double seconds, bool allocated) {
 static Status work_on_ticket(Worker *worker) {
     Pipeline *pipeline = worker->pipeline;
     Parcel *parcel = worker->parcel =
-        outbox_free_parcel(&pipeline->outbox, worker->parcels, worker->parcel_count);
+        &worker->parcels[worker->tickets++ % (unsigned)worker->parcel_count];
+    outbox_reclaim(&pipeline->outbox, parcel);
     parcel->ticket = pipeline->next_ticket++;
     worker->portion = (Portion){0};
     worker->is_reading = true;
@@ -91,12 +92,12 @@ static void *work(void *argument) {
 static Status open_worker(Worker *worker, Pipeline *pipeline) {
     MemorySource memory = heap_memory;
     worker->pipeline = pipeline;
-    worker->parcel_count = MOST_PARCELS;
+    worker->parcel_count = pipeline->workers > 1 ? MOST_PARCELS : 1;
     for (int i = 0; i < pipeline->device_count; i++) {
         Queue *queue = &worker->queues[worker->queue_count++];
         TRY(queue_open(queue, &pipeline->devices[i], NULL));
         queue->timed = pipeline->stats != NULL;
-        if (!queue_in_host_memory(queue) && worker->parcel_count > 1) {
+        if (!queue_in_host_memory(queue) && !memory.context) {
             memory = queue_pinned_memory(queue);
             worker->parcel_count = 1;
         }

@@ -3,7 +3,7 @@
 
 #include "lib/driver/pipeline.h"
 
-enum { MOST_PARCELS = 4 };
+enum { MOST_PARCELS = 3 };
 
 typedef struct Worker {
     Pipeline *pipeline;
@@ -13,6 +13,7 @@ typedef struct Worker {
     int queue_count;
     Parcel parcels[MOST_PARCELS];
     int parcel_count;
+    unsigned tickets; /* taken so far; the parcels are used in turn */
 
     Budget host_budget, device_budget;
     bool is_reading, has_borrowed;
@@ -20,6 +21,7 @@ typedef struct Worker {
     Parcel *parcel; /* in hand */
     Portion portion;
     Batch batches[MAX_STAGES + 1];
+    const void *step_tallies[MAX_STAGES];
     Tally tally;
 } Worker;
 

@@ -23,6 +23,7 @@ static Status run_stage(Worker *worker, int index, Job *job) {
     const Stage *stage = &worker->pipeline->stages[index];
     double start = seconds_now();
     TRY(stage_run(stage, job));
+    worker->step_tallies[index] = job->tally;
     pool_recycle(&job->queue->scratch);
     worker->tally.stage_seconds[index] += seconds_now() - start;
     return STATUS_OK;
@@ -133,7 +134,7 @@ Status process_batch(Worker *worker, int first, int events) {
     for (int i = 0; i < worker->pipeline->stage_count; i++) {
         const Part *part = &worker->pipeline->stages[i].parts[0];
         if (part->step->count)
-            part->step->count(part->state, out);
+            part->step->count(part->state, worker->step_tallies[i]);
     }
     return STATUS_OK;
 }

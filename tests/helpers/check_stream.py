@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import sys
+from collections import defaultdict
 
 import numpy as np
 from tables import column, grouped, read_stream
@@ -28,6 +29,23 @@ def track_hits(path):
             assert len(set(track["hits"])) == len(track["hits"]) >= 3, track
             assert min(track["hits"]) >= 0 and max(track["hits"]) < len(event["hits"]), track
             assert track["charge"] in (-1, 1) and track["chi2"] >= 0 and track["ndof"] > 0, track
+
+
+def candidates(path):
+    """Each track comes from one candidate, and those that lost hits lost them to better ones."""
+    for event in read_stream(path):
+        fates, best = grouped(event["candidates"], "fate"), defaultdict(lambda: -np.inf)
+        for candidate in event["candidates"]:
+            for hit in set(candidate["hits"]) - {-1}:
+                best[hit] = max(best[hit], candidate["score"])
+        kept = [event["candidates"][row] for row in fates[0]]
+        assert sorted(column(kept, "track")) == list(range(len(event["tracks"])))
+        for candidate in kept:
+            assert set(candidate["hits"]) - {-1} <= set(event["tracks"][candidate["track"]]["hits"])
+        assert fates[1] and fates[2] and fates[5] and set(fates) <= set(range(6))
+        assert all(event["candidates"][row]["score"] <= -2.5 for row in fates[1])
+        for candidate in (event["candidates"][row] for row in fates[2]):
+            assert any(best[hit] > candidate["score"] for hit in candidate["hits"]), candidate
 
 
 def vertex_order(path):
@@ -82,7 +100,7 @@ def states(path, *expected):
     assert got == expected, got
 
 
-CHECKS = (covariances, track_hits, vertex_order, vertex_members, equals_inspect, states)
+CHECKS = (covariances, track_hits, candidates, vertex_order, vertex_members, equals_inspect, states)
 
 if __name__ == "__main__":
     {check.__name__: check for check in CHECKS}[sys.argv[1]](*sys.argv[2:])

@@ -6,6 +6,8 @@ from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
+import numpy as np
+import pyarrow.ipc
 from conditions import COLUMNS, MODULES, ROWS, Conditions
 from raw_files import make_fragment, write_raw_bin
 from tables import pixel_of, read_truth
@@ -57,6 +59,10 @@ def whole_module():
     return on_modules(WHOLE_MODULE, [MODULES - 1])
 
 
+def noisy_module():
+    return on_modules(generator.sample(WHOLE_MODULE, 8000), [500])
+
+
 def many_clusters():
     return on_modules(list(product(range(0, ROWS, 2), range(0, COLUMNS, 4))), [0])
 
@@ -70,6 +76,28 @@ def wedge(digis_csv):
     x, y, _ = conditions.geometry["modules"]["position"].T
     inside = abs(y) < 0.4 * x
     return [pixel_of(digi) for digi in read_truth(digis_csv)[0] if inside[digi["module"]]]
+
+
+def layer_1(digis_csv):
+    return [pixel_of(digi) for digi in read_truth(digis_csv)[0] if digi["module"] < 96]
+
+
+def crowd():
+    """Thousands of hits on each barrel module of one narrow slice in azimuth."""
+    x, y, z = conditions.geometry["modules"]["position"].T
+    modules = np.flatnonzero((abs(y) < 0.2 * x) & (abs(z) < 7))
+    return on_modules(list(product(range(0, ROWS, 2), range(0, COLUMNS, 3))), modules.tolist())
+
+
+def tracks_together(stream):
+    """The pixels of all events' tracks, without those that made none."""
+    pixels = set()
+    for batch in pyarrow.ipc.open_stream(stream):
+        for digis, tracks in zip(batch["digis"], batch["tracks"], strict=True):
+            on_track = np.isin(digis.values.field("hit"), tracks.values.field("hits").flatten())
+            columns = (digis.values.field(name).filter(on_track) for name in ("module", "row", "col"))
+            pixels.update(zip(*(column.to_numpy().tolist() for column in columns), strict=True))
+    return sorted(pixels)
 
 
 def write_event(pixels):
@@ -90,9 +118,13 @@ PATTERNS = (
     tangled,
     serpent,
     whole_module,
+    noisy_module,
     many_clusters,
     stuck_pixel,
     wedge,
+    layer_1,
+    crowd,
+    tracks_together,
 )
 
 if __name__ == "__main__":
