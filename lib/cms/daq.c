@@ -31,6 +31,6 @@ uint16_t fed_crc16(const uint8_t *fragment, size_t bytes) {
     return (uint16_t)(__builtin_parityll(rest ^ all_words) ? rest ^ CRC16_FACTOR : rest);
 }
 
-uint32_t frd_crc32c(const uint8_t *payload, size_t bytes) {
-    return ~crc32_iscsi((unsigned char *)payload, (int)bytes, UINT32_MAX);
+uint32_t frd_crc32c_continued(uint32_t crc, const uint8_t *payload, size_t bytes) {
+    return ~crc32_iscsi((unsigned char *)payload, (int)bytes, ~crc);
 }

@@ -1,12 +1,14 @@
 /* CMS's raw data containers: FRD headers and the frame around each FED's fragment. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
 enum {
     FED_WORD_BYTES = 8,
+    FED_FRAME_BYTES = 2 * FED_WORD_BYTES, /* a header and a trailer */
     FED_HEADER_MARKER = 0x5,
     FED_TRAILER_MARKER = 0xA,
     FED_MORE_WORDS = 1 << 3,  /* header or trailer: another such word follows */
@@ -64,6 +66,21 @@ typedef struct {
     uint32_t run, lumi, event, payload_bytes, crc32c;
 } FrdEventHeader;
 
+/* A fragment states its length only in its trailer, so a payload is split from the back. This is
+ * the length of the fragment that ends at `end`, or 0 if its trailer states an impossible one. */
+static inline size_t last_fragment_bytes(const uint8_t *payload, size_t end) {
+    size_t bytes = fed_trailer_bytes(read_u64(payload + end - FED_WORD_BYTES));
+    return bytes >= FED_FRAME_BYTES && bytes <= end ? bytes : 0;
+}
+
+enum { TCDS_FED = 1024, TCDS_EVENT_NUMBER_OFFSET = 96 };
+
+/* The header's event number has only 32 bits; recorded data has all 64 in the TCDS fragment. */
+static inline bool holds_event_number(const FrdEventHeader *header, int fed, size_t bytes) {
+    return fed == TCDS_FED && !(header->flags & FRD_SIMULATED) &&
+           bytes >= TCDS_EVENT_NUMBER_OFFSET + FED_FRAME_BYTES;
+}
+
 /* In a raw.bin, an event is a count of FEDs, then one of these before each fragment. */
 typedef struct {
     uint32_t fed, bytes;
@@ -72,4 +89,9 @@ typedef struct {
 /* The CRC-16 that belongs in the trailer of a fragment, whatever the trailer holds now. */
 uint16_t fed_crc16(const uint8_t *fragment, size_t bytes);
 
-uint32_t frd_crc32c(const uint8_t *payload, size_t bytes);
+/* `crc` is that of the bytes before, and 0 for none. */
+uint32_t frd_crc32c_continued(uint32_t crc, const uint8_t *payload, size_t bytes);
+
+static inline uint32_t frd_crc32c(const uint8_t *payload, size_t bytes) {
+    return frd_crc32c_continued(0, payload, bytes);
+}

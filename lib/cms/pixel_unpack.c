@@ -24,11 +24,25 @@ typedef struct {
     size_t word_count;
 } FragmentList;
 
+/* With every chip masked, no word gives a digi and only those that no cabling allows are errors. */
+static Status allow_any_cabling(Unpacker *unpacker, Queue *queue, const int32_t **cabling) {
+    int32_t *cables = queue_allocate_host(queue, CABLING_ENTRIES * sizeof *cables);
+    for (int i = 0; cables && i < CABLING_ENTRIES; i++)
+        cables[i] = CABLE_MASKED;
+    memset(unpacker->listed, true, sizeof unpacker->listed);
+    *cabling = cables;
+    return queue->status;
+}
+
 static Status open_unpacker(void *state, Setup *setup) {
     Unpacker *unpacker = state;
     const int32_t *cabling;
-    TRY(read_fed_list(setup, unpacker->listed));
-    TRY(read_cabling(setup, &cabling));
+    if (setup->conditions) {
+        TRY(read_fed_list(setup, unpacker->listed));
+        TRY(read_cabling(setup, &cabling));
+    } else {
+        TRY(allow_any_cabling(unpacker, setup->queue, &cabling));
+    }
     unpacker->work.cabling = queue_upload(setup->queue, cabling, CABLING_ENTRIES * sizeof *cabling);
     bool plain = table_is_kept(setup->output, "digis");
     unpacker->work.settings.plain = plain;

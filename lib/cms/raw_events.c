@@ -3,8 +3,6 @@
 
 #include "lib/cms/daq.h"
 
-enum { TCDS_FED = 1024, TCDS_EVENT_NUMBER_OFFSET = 96, FRAME_BYTES = 2 * FED_WORD_BYTES };
-
 typedef struct {
     Job *job;
     int event, first_fed, feds;
@@ -18,7 +16,7 @@ static void report(const Splitter *splitter, int fed, size_t offset, ErrorKind k
 }
 
 static bool frame_is_sound(const Splitter *splitter, int fed, const uint8_t *start, size_t bytes) {
-    if (bytes < FRAME_BYTES || bytes % FED_WORD_BYTES) {
+    if (bytes < FED_FRAME_BYTES || bytes % FED_WORD_BYTES) {
         report(splitter, fed, 0, ERROR_WRONG_LENGTH, bytes);
         return false;
     }
@@ -41,7 +39,7 @@ static bool frame_is_sound(const Splitter *splitter, int fed, const uint8_t *sta
     return false;
 }
 
-static void find_body(FedFragment *fragment, size_t bytes) {
+void find_fed_body(FedFragment *fragment, size_t bytes) {
     const uint8_t *header = fragment->start, *trailer = fragment->start + bytes - FED_WORD_BYTES;
     while (read_u64(header) & FED_MORE_WORDS && header + FED_WORD_BYTES < trailer)
         header += FED_WORD_BYTES;
@@ -62,7 +60,7 @@ static void take_fragment(const Splitter *splitter, int fed, const uint8_t *star
         return;
     *slot = (FedFragment){.fed = fed, .start = start};
     if (frame_is_sound(splitter, fed, start, bytes))
-        find_body(slot, bytes);
+        find_fed_body(slot, bytes);
 }
 
 static void split_fed_list(const Splitter *splitter, const uint8_t *next) {
@@ -77,13 +75,12 @@ static void split_fed_list(const Splitter *splitter, const uint8_t *next) {
         splitter->job->raw->first_entry + (uint64_t)splitter->event;
 }
 
-/* A fragment states its length only in its trailer, so the payload is split from the back. */
 static void split_frd_payload(const Splitter *splitter, const FrdEventHeader *header,
                               const uint8_t *payload) {
     for (size_t end = header->payload_bytes; end > 0;) {
         uint64_t trailer = read_u64(payload + end - FED_WORD_BYTES);
-        size_t bytes = fed_trailer_bytes(trailer);
-        if (bytes < FRAME_BYTES || bytes > end) {
+        size_t bytes = last_fragment_bytes(payload, end);
+        if (bytes == 0) {
             report(splitter, 0, end - FED_WORD_BYTES, ERROR_LOST_FRAGMENTS, trailer);
             return;
         }
@@ -94,9 +91,7 @@ static void split_frd_payload(const Splitter *splitter, const FrdEventHeader *he
         if (!wanted && fed_marker(first_word) != FED_HEADER_MARKER) /* it may have been ours */
             report(splitter, fed, 0, ERROR_BAD_HEADER, first_word);
         take_fragment(splitter, fed, payload + end, bytes);
-        /* The header's event number has only 32 bits; recorded data has all 64 here. */
-        if (fed == TCDS_FED && !(header->flags & FRD_SIMULATED) &&
-            bytes >= TCDS_EVENT_NUMBER_OFFSET + FRAME_BYTES)
+        if (holds_event_number(header, fed, bytes))
             splitter->job->out->event[splitter->event] =
                 read_u64(payload + end + TCDS_EVENT_NUMBER_OFFSET);
     }

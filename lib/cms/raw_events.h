@@ -13,6 +13,9 @@ typedef struct {
     size_t body_bytes;
 } FedFragment;
 
+/* Sets the body of a fragment that has its start, and room for a header and a trailer. */
+void find_fed_body(FedFragment *fragment, size_t bytes);
+
 /* Sets one event's identity, and lists its sound fragments from `feds` FEDs starting at
  * `first_fed`, in the order of their numbers. Reports the others, and returns the count. */
 int read_cms_event(Job *job, int event, int first_fed, int feds, FedFragment *fragments);

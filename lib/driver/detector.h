@@ -18,10 +18,10 @@ typedef struct {
 } Parameter;
 
 typedef struct {
-    const Schema *input; /* NULL for raw data */
-    Schema *output;      /* the tables passed on; the step adds its own */
-    const Conditions *conditions;
-    Queue *queue; /* what is allocated or uploaded here lasts for the whole run */
+    const Schema *input;          /* NULL for raw data */
+    Schema *output;               /* the tables passed on; the step adds its own */
+    const Conditions *conditions; /* NULL if unpack is run only to find errors, as by inspect */
+    Queue *queue;                 /* what is allocated or uploaded here lasts for the whole run */
     const Arguments *arguments;
     int raw_variant; /* of the first raw file */
 } Setup;
@@ -39,7 +39,7 @@ typedef struct Step {
     Status (*run)(const void *state, Job *job);
     /* These may be NULL. A batch may be run again, but its job->tally is counted once;
      * finish reports after a whole run; close follows every open. */
-    void (*count)(void *state, const void *tally);
+    void (*count)(const void *state, const void *tally);
     Status (*finish)(void *state);
     void (*close)(void *state);
 } Step;

@@ -1,5 +1,7 @@
 #include "lib/driver/stage_kinds.h"
 
+#include "lib/trigger/step.h"
+
 #include <string.h>
 
 static const Option unpack_options[] = {
@@ -18,6 +20,9 @@ const StageDescription stage_descriptions[STAGE_KINDS] = {
     [STAGE_MULTIFIT] = {"multifit", "[STREAM]...", "Fit the energy and time of ECAL pulses.",
                         .reads = "ecal_digis", .makes = {"ecal_hits"}, .uses_up = true,
                         .side_tables = {"ecal_dccs"}},
+    [STAGE_TRIGGER] = {"trigger", "-l FILE [STREAM]...", "Select events, and report the rates.",
+                       .step = &trigger_step, .options = trigger_options,
+                       .option_count = TRIGGER_OPTIONS},
 };
 
 const StageDescription *stage_making(const char *table) {

@@ -10,6 +10,7 @@ typedef enum {
     STAGE_TRACK,
     STAGE_VERTEX,
     STAGE_MULTIFIT,
+    STAGE_TRIGGER,
     STAGE_KINDS
 } StageKind;
 
