@@ -13,6 +13,17 @@ backends_in() {
     grep -Po '"backend": "\K\w+' "$1" | sort -u | xargs
 }
 
+@test "inspect --devices tests each device, and says why a backend has none" {
+    inspect --devices | tee devices
+    for backend in cpu cuda hip opencl; do
+        if [[ " cpu $OTHER_BACKENDS " == *" $backend "* ]]; then
+            grep -E "^$backend +0 .*: passed$" devices
+        else
+            grep -E "^$backend +- +missing: ." devices
+        fi
+    done
+}
+
 @test "the real HIP runtime says that it has no device" {
     [[ -x $BUILD/tests/hip/chain && ! -e /dev/kfd ]] || skip "needs hipcc, and no AMD card"
     fails_with 4 'cannot use the hip backend: no usable device: .*hipError.*-b cpu' \

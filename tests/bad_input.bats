@@ -130,7 +130,7 @@ holds_first_events() {
     for kind in gzip xz ROOT streamer empty; do
         cp "$kind.file" input
         fails_with 3 "^unpack: input: .*$kind" unpack -c "$CONDITIONS" input
-        fails_with 3 "^track: input.*$kind" track input
+        fails_with 3 "^track: input.*${kind/streamer/through unpack}" track input
     done
 }
 

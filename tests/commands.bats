@@ -65,14 +65,15 @@ has_columns() {
 }
 
 @test "--keep at unpack keeps tables in full to the end" {
-    main_job -k digis,hits "$TINY/raw.bin" >out.arrows
+    main_job -k digis,hits,candidates "$TINY/raw.bin" >out.arrows
     has_columns out.arrows digis module row col adc hit
     has_columns out.arrows hits module local_x local_y charge size_x size_y x y z var_x var_y
     compare out.arrows "$TINY/all.arrows"
 }
 
 @test "--keep at the stage that uses a table gives the same" {
-    unpack_tiny | pixel-cluster -k digis | track -k hits | vertex | compare - "$TINY/all.arrows"
+    unpack_tiny | pixel-cluster -k digis | track -k hits -k candidates | vertex |
+        compare - "$TINY/all.arrows"
 }
 
 @test "--keep keeps only what it names" {
