@@ -52,7 +52,8 @@ static void account(Budget *budget, ptrdiff_t bytes) {
         return;
     budget->used += bytes;
     budget->allocations += bytes > 0;
-    size_t total = budget->total->bytes += bytes, peak = budget->total->peak_bytes;
+    size_t total = atomic_fetch_add(&budget->total->bytes, bytes) + bytes;
+    size_t peak = budget->total->peak_bytes;
     while (total > peak && !atomic_compare_exchange_weak(&budget->total->peak_bytes, &peak, total))
         continue;
 }
