@@ -1,0 +1,24 @@
+/* Turns orbits of pages into readout frames, each a raw event for unpack: a FrameHeader, its
+ * ErrorRows, its Lanes in order, and their bytes. */
+#pragma once
+
+#include "kernels/alice/unpack.h"
+#include "lib/alice/orbits.h"
+#include "lib/core/errors.h"
+#include "lib/driver/raw.h"
+
+typedef struct {
+    uint32_t orbit, crossing;
+    int32_t errors, lanes;
+} FrameHeader;
+
+static inline const ErrorRow *errors_of_frame(const FrameHeader *frame) {
+    return (const ErrorRow *)(frame + 1);
+}
+
+static inline const Lane *lanes_of_frame(const FrameHeader *frame) {
+    return (const Lane *)(errors_of_frame(frame) + frame->errors);
+}
+
+/* Sets the bytes, starts and events of `raw`. */
+MUST_USE Status assemble_frames(const Orbit *orbits, Pool *pool, RawBatch *raw);

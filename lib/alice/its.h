@@ -1,0 +1,9 @@
+/* The ALICE Inner Tracking System. */
+#pragma once
+
+#include "lib/driver/detector.h"
+
+extern const Detector alice_its_detector;
+
+extern const RawFormat its_raw_format;
+extern const Step its_unpack_step, its_track_step;

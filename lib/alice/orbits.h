@@ -1,0 +1,49 @@
+/* Gathers pages, which links send independently, into whole orbits in order of time. */
+#pragma once
+
+#include "lib/alice/pages.h"
+#include "lib/core/list.h"
+
+/* An orbit is closed when a page this many orbits later arrives. Time frames of up to 128 orbits
+ * are written link by link. */
+enum { OPEN_ORBITS = 256, MOST_OPEN_MIB = 4096 };
+
+/* Precedes each page in an orbit's bytes. */
+typedef struct {
+    uint32_t offset; /* in the file */
+    uint32_t fault;  /* if not 0, only the page's header follows */
+} PageNote;
+
+typedef struct Orbit {
+    uint32_t number;
+    uint8_t *bytes;
+    size_t size, room;
+    uint8_t link_closed[LINK_SLOTS];
+    int links_closed;
+    bool starts_run;
+    struct Orbit *next; /* in the list that holds it */
+} Orbit;
+
+/* Zeroed, it is empty. */
+typedef struct {
+    Orbit *open, *closed, *spare; /* the first two from the earliest */
+    Orbit *last_closed, *in_use;
+    size_t open_bytes, closed_bytes;
+    bool has_closed, has_odd_links;
+    uint32_t latest_closed;
+    uint8_t link_began_run[LINK_SLOTS];
+} OrbitSorter;
+
+/* `page` has the used bytes that its header states. */
+MUST_USE Status sort_page(OrbitSorter *sorter, const uint8_t *page, uint64_t offset);
+
+/* Closes every orbit; the next page starts afresh. */
+void end_run(OrbitSorter *sorter);
+
+/* Unlinks closed orbits of about `bytes`, and at least one if there is one. */
+Orbit *take_closed_orbits(OrbitSorter *sorter, size_t bytes);
+
+/* Keeps the memory of orbits that were taken for later ones. */
+void give_back_orbits(OrbitSorter *sorter, Orbit *orbits);
+
+void close_orbit_sorter(OrbitSorter *sorter);
