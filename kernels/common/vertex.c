@@ -166,19 +166,6 @@ FUNCTION VertexLanes fit_vertex(const VertexSettings *settings, Tracks tracks, S
     return vertex;
 }
 
-/* The largest sum of pt squared comes first, as the likeliest hard scatter. */
-FUNCTION int place_of(GLOBAL const Vertex *vertices, int count, int i) {
-    if (vertices[i].tracks < LEAST_TRACKS)
-        return NO_VERTEX;
-    int place = 0;
-    for (int other = 0; other < count; other++) {
-        float lead = vertices[other].sum_pt2 - vertices[i].sum_pt2;
-        place += (vertices[other].tracks >= LEAST_TRACKS) &
-                 ((lead > 0.0f) | ((lead == 0.0f) & (other < i)));
-    }
-    return place;
-}
-
 FUNCTION void fit_and_order(const Work *work, int event, Tracks tracks, Seeds seeds) {
     GLOBAL Vertex *vertices = work->fitted + work->track_offsets[event];
     FOR_EACH_LANE (i, seeds.count) {
@@ -192,7 +179,7 @@ FUNCTION void fit_and_order(const Work *work, int event, Tracks tracks, Seeds se
     }
     barrier_in_group();
     FOR_EACH (i, seeds.count) {
-        vertices[i].place = place_of(vertices, seeds.count, i);
+        vertices[i].place = place_among(vertices, seeds.count, i, LEAST_TRACKS);
         shared_max(&work->vertex_counts[event], vertices[i].place + 1);
     }
     barrier_in_group();

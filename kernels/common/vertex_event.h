@@ -2,14 +2,12 @@
 #pragma once
 
 #include "kernels/common/maths.h"
-#include "kernels/common/vertex.h"
+#include "kernels/common/vertex_order.h"
 
 typedef VertexWork Work;
 #define WORK_ARRAYS VERTEX_ARRAYS
 
 DEFINE_RECORD_LANES(VertexLanes, VERTEX_FIELDS);
-
-enum { NO_VERTEX = -1 };
 
 typedef struct {
     int count;

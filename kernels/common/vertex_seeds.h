@@ -11,7 +11,6 @@ enum { BUCKET_KEY_BITS = 12, REACH_BUCKETS = 6 }; /* how far a track and a verte
 #define ZIP_ERROR_SCALE 1.05f /* for the tails of scattering */
 #define ZIP_ERROR_FLOOR_CM 0.001f
 #define PEAK_SEPARATION_CM 0.01f
-#define HIGHEST_PT_GEV 50.0f /* beyond this, pixels alone hardly measure pt */
 
 FUNCTION Floats z_in_buckets(const Work *work, Floats z) {
     return (z - work->settings.beam_z) * (1.0f / Z_BUCKET_CM) + 0.5f * Z_BUCKETS;

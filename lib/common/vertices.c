@@ -16,22 +16,21 @@ const Parameter vertex_parameters[VERTEX_PARAMETERS] = {
      SETTING(least_evidence)},
 };
 
-static const TableSchema vertices_table = {"vertices",
-                                           10,
-                                           {{"x", TYPE_FLOAT32, 1},
-                                            {"y", TYPE_FLOAT32, 1},
-                                            {"z", TYPE_FLOAT32, 1},
-                                            {"var_x", TYPE_FLOAT32, 1},
-                                            {"var_y", TYPE_FLOAT32, 1},
-                                            {"var_z", TYPE_FLOAT32, 1},
-                                            {"chi2", TYPE_FLOAT32, 1},
-                                            {"ndof", TYPE_INT32, 1},
-                                            {"n_tracks", TYPE_INT32, 1},
-                                            {"sum_pt2", TYPE_FLOAT32, 1}}};
+const TableSchema vertices_table = {"vertices",
+                                    10,
+                                    {{"x", TYPE_FLOAT32, 1},
+                                     {"y", TYPE_FLOAT32, 1},
+                                     {"z", TYPE_FLOAT32, 1},
+                                     {"var_x", TYPE_FLOAT32, 1},
+                                     {"var_y", TYPE_FLOAT32, 1},
+                                     {"var_z", TYPE_FLOAT32, 1},
+                                     {"chi2", TYPE_FLOAT32, 1},
+                                     {"ndof", TYPE_INT32, 1},
+                                     {"n_tracks", TYPE_INT32, 1},
+                                     {"sum_pt2", TYPE_FLOAT32, 1}}};
 
-Status open_vertex_finder(VertexWork *work, Setup *setup, BeamLine beam) {
+void use_beam_line(VertexSettings *settings, BeamLine beam) {
     const float least_variance_cm2 = 1e-8f;
-    VertexSettings *settings = &work->settings;
     settings->beam_x = beam.x;
     settings->beam_y = beam.y;
     settings->beam_z = beam.z;
@@ -39,6 +38,10 @@ Status open_vertex_finder(VertexWork *work, Setup *setup, BeamLine beam) {
     settings->beam_dy_dz = beam.dy_dz;
     settings->beam_variance_x = fmaxf(beam.width_x * beam.width_x, least_variance_cm2);
     settings->beam_variance_y = fmaxf(beam.width_y * beam.width_y, least_variance_cm2);
+}
+
+Status open_vertex_finder(VertexWork *work, Setup *setup, BeamLine beam) {
+    use_beam_line(&work->settings, beam);
     TRY(setup_require(setup, &tracks_table));
     return setup_provide(setup, &vertices_table);
 }
@@ -56,14 +59,8 @@ Status check_vertex_input(const void *state, const Batch *batch, int event) {
     return check_track_hits(batch, event);
 }
 
-static void prepare_search(Job *job, VertexWork *work) {
+void search_along_z(Job *job, VertexWork *work) {
     size_t events = (size_t)job->in->events, tracks = (size_t)table_rows(job->in, "tracks");
-    work->track_offsets = job_table_offsets(job, job->in, "tracks");
-    work->pt = job_column(job, job->in, "tracks", "pt");
-    work->phi = job_column(job, job->in, "tracks", "phi");
-    work->tip = job_column(job, job->in, "tracks", "tip");
-    work->zip = job_column(job, job->in, "tracks", "zip");
-    work->covariance = job_column(job, job->in, "tracks", "covariance");
     work->score = job_column(job, job->in, "tracks", "score");
     work->vertex_of_track = job_output(job, "tracks", "vertex");
     ALLOCATE(job->queue, work->bucket_start, events * (Z_BUCKETS + 1));
@@ -72,28 +69,30 @@ static void prepare_search(Job *job, VertexWork *work) {
     ALLOCATE(job->queue, work->seed_counts, events);
     ALLOCATE(job->queue, work->vertex_counts, events);
     ALLOCATE(job->queue, work->refused, events);
+    queue_launch(job->queue, &find_vertices_kernel, work, job->in->events, 0);
+}
+
+Status size_vertices(Job *job, const int32_t *counts, const int32_t *refused,
+                     const int32_t **offsets) {
+    counts = job_download_counts(job, counts);
+    refused = job_download_counts(job, refused);
+    TRY(queue_wait(job->queue));
+    job_skip_flagged(job, refused, ERROR_TOO_MANY_TRACKS);
+    *offsets = job_size_table(job, "vertices", counts);
+    return job->queue->status;
 }
 
 Status find_vertices(const void *state, Job *job) {
     VertexWork work = *(const VertexWork *)state;
-    prepare_search(job, &work);
-    queue_launch(job->queue, &find_vertices_kernel, &work, job->in->events, 0);
-    const int32_t *counts = job_download_counts(job, work.vertex_counts);
-    const int32_t *refused = job_download_counts(job, work.refused);
-    TRY(queue_wait(job->queue));
-
-    job_skip_flagged(job, refused, ERROR_TOO_MANY_TRACKS);
-    work.vertex_offsets = job_size_table(job, "vertices", counts);
-    work.x = job_output(job, "vertices", "x");
-    work.y = job_output(job, "vertices", "y");
-    work.z = job_output(job, "vertices", "z");
-    work.variance_x = job_output(job, "vertices", "var_x");
-    work.variance_y = job_output(job, "vertices", "var_y");
-    work.variance_z = job_output(job, "vertices", "var_z");
-    work.chi2 = job_output(job, "vertices", "chi2");
-    work.ndof = job_output(job, "vertices", "ndof");
-    work.track_count = job_output(job, "vertices", "n_tracks");
-    work.sum_pt2 = job_output(job, "vertices", "sum_pt2");
+    work.track_offsets = job_table_offsets(job, job->in, "tracks");
+    work.pt = job_column(job, job->in, "tracks", "pt");
+    work.phi = job_column(job, job->in, "tracks", "phi");
+    work.tip = job_column(job, job->in, "tracks", "tip");
+    work.zip = job_column(job, job->in, "tracks", "zip");
+    work.covariance = job_column(job, job->in, "tracks", "covariance");
+    search_along_z(job, &work);
+    TRY(size_vertices(job, work.vertex_counts, work.refused, &work.vertex_offsets));
+    USE_VERTEX_COLUMNS(work, job);
     queue_launch(job->queue, &write_vertices_kernel, &work, job->in->events, SPREAD_THREADS);
     return job->queue->status;
 }

@@ -51,12 +51,12 @@ static double draw_soft_pt(double mean, Random *random) {
 }
 
 static Status add_soft_hadrons(SimulatedEvent *event, const Particle *source, double per_eta,
-                               double pt_factor, Random *random) {
-    for (int left = random_poisson(random, 2 * MAX_ETA * per_eta); left > 0; left--) {
+                               double max_eta, double pt_factor, Random *random) {
+    for (int left = random_poisson(random, 2 * max_eta * per_eta); left > 0; left--) {
         const Abundance *hadron = draw_hadron(random);
         int kind = particle_or_antiparticle(hadron->kind, random);
         double pt = draw_soft_pt(pt_factor * hadron->mean_pt, random);
-        double eta = random_between(random, -MAX_ETA, MAX_ETA);
+        double eta = random_between(random, -max_eta, max_eta);
         double phi = random_between(random, -M_PI, M_PI);
         TRY(add_particle(event, source, kind, from_pt_eta_phi(pt, eta, phi)));
     }
@@ -94,17 +94,18 @@ static Status add_hard_scatter(SimulatedEvent *event, const Particle *source, Ra
     for (int jet = 0; jet < JETS; jet++)
         TRY(add_jet(event, source, jet < B_JETS, random));
     double activity = random_gamma(random, UNDERLYING_SHAPE) / UNDERLYING_SHAPE;
-    return add_soft_hadrons(event, source, activity * UNDERLYING_HADRONS_PER_ETA,
+    return add_soft_hadrons(event, source, activity * UNDERLYING_HADRONS_PER_ETA, MAX_ETA,
                             UNDERLYING_PT_FACTOR, random);
 }
 
 /* An exponential spread of activity gives the long tail of the measured multiplicities. */
-static Status add_minimum_bias(SimulatedEvent *event, const Particle *source, Random *random) {
+Status add_minimum_bias(SimulatedEvent *event, const Particle *source, double max_eta,
+                        Random *random) {
     double per_eta = random_exponential(random, PILE_UP_HADRONS_PER_ETA);
-    return add_soft_hadrons(event, source, per_eta, 1, random);
+    return add_soft_hadrons(event, source, per_eta, max_eta, 1, random);
 }
 
-static Vector draw_collision_point(const LuminousRegion *beam, Random *random) {
+Vector draw_collision_point(const LuminousRegion *beam, Random *random) {
     Vector axis = {beam->dx_dz, beam->dy_dz, 1};
     Vector point = plus_scaled(beam->centre, axis, random_gaussian(random, beam->sigma_z));
     point.x += random_gaussian(random, beam->width);
@@ -120,7 +121,7 @@ Status generate_collisions(SimulatedEvent *event, const LuminousRegion *beam, do
         Particle source = {.collision = collision, .position = draw_collision_point(beam, random)};
         TRY(APPEND(event->collisions, source.position));
         TRY(collision == 0 ? add_hard_scatter(event, &source, random)
-                           : add_minimum_bias(event, &source, random));
+                           : add_minimum_bias(event, &source, MAX_ETA, random));
     }
     return STATUS_OK;
 }

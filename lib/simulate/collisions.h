@@ -15,6 +15,12 @@ typedef struct {
 MUST_USE Status generate_collisions(SimulatedEvent *event, const LuminousRegion *beam,
                                     double pile_up, Random *random);
 
+Vector draw_collision_point(const LuminousRegion *beam, Random *random);
+
+/* The hadrons of a soft collision, as far out in pseudorapidity as `max_eta`. */
+MUST_USE Status add_minimum_bias(SimulatedEvent *event, const Particle *source, double max_eta,
+                                 Random *random);
+
 /* Shares `momentum` among hadrons that start where `source` is: a jet, or a nuclear shower. */
 MUST_USE Status add_hadron_spray(SimulatedEvent *event, const Particle *source, Vector momentum,
                                  Random *random);
