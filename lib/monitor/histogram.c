@@ -153,65 +153,118 @@ static Status follow(Histogram *histogram, int which, const double *positions, i
     const Axis *axis = &histogram->axes[which];
     double low, high, least = INFINITY, most = -INFINITY;
     binned_range(axis, &low, &high);
-    double outside = axis->has_data ? 0 : 1;
     for (int i = 0; i < count; i++)
-        outside = (positions[i] < low) | (positions[i] >= high) ? 1 : outside;
-    for (int i = 0; outside != 0 && i < count; i++)
         if (positions[i] >= -FARTHEST_VALUE && positions[i] < FARTHEST_VALUE) {
-            least = fmin(least, positions[i]);
-            most = fmax(most, positions[i]);
+            least = positions[i] < least ? positions[i] : least;
+            most = positions[i] > most ? positions[i] : most;
         }
     if (least > most || (axis->has_data && least >= low && most < high))
         return STATUS_OK;
     return change_axis(histogram, which, covering(*axis, least, most));
 }
 
-static void to_positions(const Axis *axis, double *values, int count) {
+/* The values as they are binned: they themselves, or else in `room`. */
+static const double *positions_of(const Axis *axis, const double *values, int count, double *room) {
     double shift = axis_shift(axis);
     if (axis->log)
         for (int i = 0; i < count; i++)
-            values[i] = values[i] < 1 / FARTHEST_VALUE ? -INFINITY
-                        : values[i] < FARTHEST_VALUE   ? log10(values[i])
-                                                       : INFINITY;
+            room[i] = values[i] < 1 / FARTHEST_VALUE ? -INFINITY
+                      : values[i] < FARTHEST_VALUE   ? log10(values[i])
+                                                     : INFINITY;
     else if (shift != 0)
         for (int i = 0; i < count; i++)
-            values[i] += shift;
+            room[i] = values[i] + shift;
+    return axis->log || shift != 0 ? room : values;
 }
 
-/* Extends each entry's cell by its place along one more axis. */
-static void find_cells(const Axis *axis, const double *positions, int count, int32_t *cells) {
-    double low, high, bins = axis->bins;
+/* The loops from here on are written so that they vectorise. */
+
+static void find_cells_in_range(const Axis *axis, const double *positions, int count,
+                                int32_t *cells) {
+    double low, high, bins = axis->bins, places[CHUNK_ROWS];
     binned_range(axis, &low, &high);
-    int32_t stride = axis->bins + 2;
-    for (int i = 0; i < count; i++) {
-        double place = (positions[i] - low) * bins / (high - low);
-        /* Rounding must not take a value across an end. */
-        place = place < bins - 1 ? place : bins - 1;
-        place = positions[i] < high ? place : bins;
-        place = positions[i] < low ? -1 : place;
-        cells[i] = cells[i] * stride + (int32_t)place + 1;
+    for (int i = 0; i < count; i++)
+        places[i] = (positions[i] - low) * bins / (high - low);
+    for (int i = 0; i < count; i++) { /* rounding must not take a value across an end */
+        double inside = places[i] < bins - 1 ? places[i] : bins - 1;
+        double unless_below = positions[i] < high ? inside : bins;
+        places[i] = positions[i] < low ? -1 : unless_below;
     }
+    for (int i = 0; i < count; i++)
+        cells[i] = (int32_t)places[i] + 1;
+}
+
+/* For an axis that follows its data. Returns whether any is a flow cell. */
+static bool find_cells_in_grid(const Axis *axis, const double *positions, int count,
+                               int32_t *cells) {
+    const double rounder = 0x1.8p52;
+    double width = ldexp(1, axis->exponent), scale = 1 / width, places[CHUNK_ROWS];
+    double underflow = (double)axis->first - 1, overflow = (double)(axis->first + axis->bins);
+    for (int i = 0; i < count; i++) { /* bin_number, limited to the flow cells */
+        double nearest = positions[i] * scale + rounder - rounder;
+        double bin = nearest + (copysign(0.5, positions[i] - nearest * width + 0.0) - 0.5);
+        bin = bin > underflow ? bin : underflow;
+        places[i] = bin < overflow ? bin : overflow;
+    }
+    int32_t flows = 0, bins = axis->bins;
+    for (int i = 0; i < count; i++) {
+        cells[i] = (int32_t)(places[i] - underflow);
+        flows |= (cells[i] - 1) | (bins - cells[i]);
+    }
+    return flows < 0;
+}
+
+static Status find_cells(Histogram *histogram, int which, const double *values, int count,
+                         int32_t *cells) {
+    const Axis *axis = &histogram->axes[which];
+    double room[CHUNK_ROWS];
+    const double *positions = positions_of(axis, values, count, room);
+    if (!axis->most_bins) {
+        find_cells_in_range(axis, positions, count, cells);
+    } else if (!axis->has_data || find_cells_in_grid(axis, positions, count, cells)) {
+        TRY(follow(histogram, which, positions, count));
+        find_cells_in_grid(axis, positions, count, cells);
+    }
+    return STATUS_OK;
+}
+
+static bool all_finite(const double *values, int count) {
+    const uint64_t exponent_bits = UINT64_C(0x7ff) << 52, exponent_one = UINT64_C(1) << 52;
+    uint64_t carries = 0;
+    for (int i = 0; i < count; i++) {
+        uint64_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        carries |= (bits & exponent_bits) + exponent_one;
+    }
+    return carries >> 63 == 0;
+}
+
+static Status fill_finite(Histogram *histogram, const double *x, const double *y, int count) {
+    int32_t cells[CHUNK_ROWS], cells_in_y[CHUNK_ROWS];
+    TRY(find_cells(histogram, 0, x, count, cells));
+    if (histogram->axis_count > 1) {
+        TRY(find_cells(histogram, 1, y, count, cells_in_y));
+        int32_t stride = cells_along(histogram, 1);
+        for (int i = 0; i < count; i++)
+            cells[i] = cells[i] * stride + cells_in_y[i];
+    }
+    for (int i = 0; i < count; i++)
+        histogram->counts[cells[i]]++;
+    return STATUS_OK;
 }
 
 Status histogram_fill(Histogram *histogram, const double *const values[MAX_AXES], int count) {
-    double positions[MAX_AXES][CHUNK_ROWS];
     const double *x = values[0], *y = values[histogram->axis_count - 1];
+    if (all_finite(x, count) && (x == y || all_finite(y, count)))
+        return fill_finite(histogram, x, y, count);
+    double kept_x[CHUNK_ROWS], kept_y[CHUNK_ROWS];
     int kept = 0;
     for (int i = 0; i < count; i++) {
-        positions[0][kept] = x[i];
-        positions[1][kept] = y[i];
+        kept_x[kept] = x[i];
+        kept_y[kept] = y[i];
         kept += !isnan(0 * x[i] * y[i]); /* both are finite */
     }
-    int32_t cells[CHUNK_ROWS] = {0};
-    for (int axis = 0; axis < histogram->axis_count; axis++) {
-        to_positions(&histogram->axes[axis], positions[axis], kept);
-        if (histogram->axes[axis].most_bins)
-            TRY(follow(histogram, axis, positions[axis], kept));
-        find_cells(&histogram->axes[axis], positions[axis], kept, cells);
-    }
-    for (int i = 0; i < kept; i++)
-        histogram->counts[cells[i]]++;
-    return STATUS_OK;
+    return fill_finite(histogram, kept_x, kept_y, kept);
 }
 
 static bool same_binning(const Axis *a, const Axis *b) {
