@@ -94,14 +94,16 @@ Status read_given_statements(const StatementReader *reader, const Arguments *arg
     return STATUS_OK;
 }
 
+bool same_file(const char *one, const char *other) {
+    struct stat first, second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 Status check_spares_scripts(const char *path, const Arguments *arguments, const char *file_option) {
-    struct stat output, input;
     int position = 0;
-    if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-        return STATUS_OK;
     for (const char *script; (script = next_option_text(arguments, file_option, &position));)
-        if (stat(script, &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
+        if (same_file(script, path))
             return fail(STATUS_USAGE, "%s is also an input; give the output another name", path);
     return STATUS_OK;
 }

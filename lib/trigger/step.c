@@ -1,6 +1,7 @@
 #include "lib/trigger/step.h"
 
 #include "lib/core/files.h"
+#include "lib/core/temporary.h"
 #include "lib/expression/evaluation.h"
 #include "lib/trigger/rates.h"
 
@@ -18,36 +19,43 @@ const Option trigger_options[TRIGGER_OPTIONS] = {
 };
 
 typedef struct {
-    pthread_mutex_t lock;
-    TriggerCounts counts;
-} SharedCounts;
-
-typedef struct {
     Pool pool;
     Menu menu;
     bool reads_runs;
     bool masks, drops, quiet;
     double input_hz;
     Output rates;
-    SharedCounts *total;
+    pthread_mutex_t lock;
+    TriggerCounts total;
 } Trigger;
+
+/* Of two files that need not exist yet. */
+static bool same_place(const char *one, const char *other) {
+    char *folders[] = {path_beside(one, "."), path_beside(other, ".")};
+    bool same = strcmp(basename(one), basename(other)) == 0 && folders[0] && folders[1] &&
+                same_file(folders[0], folders[1]);
+    free(folders[0]);
+    free(folders[1]);
+    return same;
+}
 
 static Status read_options(Trigger *trigger, const Arguments *arguments) {
     const double least_hz = 1e-6, most_hz = 1e12;
-    const char *rates = option_text(arguments, "rates");
+    const char *rates = option_text(arguments, "rates"), *stream = option_text(arguments, "output");
     trigger->masks = option_text(arguments, "mask");
     trigger->drops = option_text(arguments, "drop");
     trigger->quiet = option_text(arguments, "quiet");
     if (trigger->masks && trigger->drops)
         return fail(STATUS_USAGE, "give --mask or --drop, not both");
     TRY(option_number(arguments, "input-rate", least_hz, most_hz, &trigger->input_hz));
+    if (stream)
+        TRY(check_spares_scripts(stream, arguments, "lines"));
     if (!rates)
         return STATUS_OK;
     TRY(check_spares_scripts(rates, arguments, "lines"));
     TRY(output_open(&trigger->rates, rates, OUTPUT_TEXT, arguments->operands,
                     arguments->operand_count));
-    const char *stream = option_text(arguments, "output");
-    if (stream && strcmp(stream, "-") != 0 ? strcmp(stream, rates) == 0
+    if (stream && strcmp(stream, "-") != 0 ? same_place(stream, rates)
                                            : trigger->rates.file == stdout)
         return fail(STATUS_USAGE, "the rates and the stream would go to the same place; "
                                   "for the rates alone, add -o /dev/null");
@@ -78,10 +86,7 @@ static Status open_trigger(void *state, Setup *setup) {
     Trigger *trigger = state;
     trigger->pool = pool_on(heap_memory);
     trigger->menu.pool = &trigger->pool;
-    trigger->total = pool_take(&trigger->pool, sizeof *trigger->total);
-    if (!trigger->total)
-        return fail_out_of_memory();
-    *trigger->total = (SharedCounts){.lock = PTHREAD_MUTEX_INITIALIZER};
+    pthread_mutex_init(&trigger->lock, NULL);
     TRY(read_options(trigger, setup->arguments));
     StatementReader reader = menu_reader(&trigger->menu);
     trigger->menu.earlier = schema_table(setup->input, DECISIONS_TABLE);
@@ -161,10 +166,10 @@ static bool decide(const Menu *menu, Evaluation *evaluation, int event, uint8_t 
 }
 
 static void count_batch(const void *state, const void *tally) {
-    const Trigger *trigger = state;
-    pthread_mutex_lock(&trigger->total->lock);
-    add_trigger_counts(&trigger->total->counts, tally, trigger->menu.line_count);
-    pthread_mutex_unlock(&trigger->total->lock);
+    Trigger *trigger = (Trigger *)state; /* only the total changes, under its lock */
+    pthread_mutex_lock(&trigger->lock);
+    add_trigger_counts(&trigger->total, tally, trigger->menu.line_count);
+    pthread_mutex_unlock(&trigger->lock);
 }
 
 static Status run_trigger(const void *state, Job *job) {
@@ -173,7 +178,7 @@ static Status run_trigger(const void *state, Job *job) {
     uint8_t *columns[MAX_LINES];
     Batch batch = *job->in;
     Evaluation evaluation;
-    TriggerCounts *counts = queue_allocate_host(job->queue, sizeof *counts);
+    TriggerCounts *counts = job->tally = queue_allocate_host(job->queue, sizeof *counts);
     TRY(start_decisions(menu, job, columns));
     TRY(fetch_columns(trigger, job->queue, &batch));
     TRY(evaluation_start(&evaluation, &menu->plan, &batch, job->queue->host));
@@ -189,7 +194,6 @@ static Status run_trigger(const void *state, Job *job) {
         else if (trigger->masks && *status == EVENT_RECONSTRUCTED)
             *status = EVENT_MASKED;
     }
-    count_batch(state, counts);
     return STATUS_OK;
 }
 
@@ -200,7 +204,7 @@ static Status report_rates(const Trigger *trigger) {
     FILE *report = open_memstream(&text, &length);
     if (!report)
         return fail_out_of_memory();
-    print_rates(&trigger->menu, &trigger->total->counts, trigger->input_hz, report);
+    print_rates(&trigger->menu, &trigger->total, trigger->input_hz, report);
     Status status = fclose(report) == 0 ? STATUS_OK : fail_out_of_memory();
     if (status == STATUS_OK)
         fputs(text, stderr);
@@ -212,8 +216,7 @@ static Status finish_trigger(void *state) {
     Trigger *trigger = state;
     if (!trigger->rates.file)
         return trigger->quiet ? STATUS_OK : report_rates(trigger);
-    print_rates_csv(&trigger->menu, &trigger->total->counts, trigger->input_hz,
-                    trigger->rates.file);
+    print_rates_csv(&trigger->menu, &trigger->total, trigger->input_hz, trigger->rates.file);
     return output_close(&trigger->rates, STATUS_OK);
 }
 
@@ -227,5 +230,6 @@ static void close_trigger(void *state) {
 const Step trigger_step = {.state_bytes = sizeof(Trigger),
                            .open = open_trigger,
                            .run = run_trigger,
+                           .count = count_batch,
                            .finish = finish_trigger,
                            .close = close_trigger};
