@@ -1,0 +1,38 @@
+#include "kernels/lhcb/velo_unpack.h"
+
+#include "kernels/dialect/dialect.h"
+
+typedef VeloUnpackWork Work;
+#define WORK_ARRAYS VELO_UNPACK_ARRAYS
+
+/* A CPU writes a whole super-pixel with no branch, and the next overwrites what was too much. */
+FUNCTION void write_lines(GLOBAL uint16_t *place, GLOBAL const uint16_t *within, int first,
+                          int count) {
+    uint16_t lines[SUPER_PIXELS];
+    UNROLL
+    for (int i = 0; i < SUPER_PIXELS; i++)
+        lines[i] = (uint16_t)(first + within[i]);
+    UNROLL
+    for (int i = 0; i < SUPER_PIXELS; i++)
+        if (ON_CPU || i < count)
+            place[i] = lines[i];
+}
+
+SPREAD_KERNEL(decode_super_pixels) {
+    FOR_EACH (i, work->settings.banks) {
+        VeloBank bank = work->banks[i], next = work->banks[i + 1];
+        for (int place = bank.first_word, digi = bank.first_digi; place < next.first_word;
+             place++) {
+            uint32_t word = work->words[place];
+            GLOBAL const Pattern *pattern = work->patterns + word % PATTERNS;
+            int pixels = pattern->pixels;
+            write_lines(work->row + digi, pattern->row,
+                        (word >> SUPER_ROW_SHIFT & SUPER_ROW_MASK) * SUPER_ROWS, pixels);
+            write_lines(work->column + digi, pattern->column,
+                        (word >> SUPER_COLUMN_SHIFT & SUPER_COLUMN_MASK) * SUPER_COLUMNS, pixels);
+            digi += pixels;
+        }
+        for (int digi = bank.first_digi; work->settings.plain && digi < next.first_digi; digi++)
+            work->module[digi] = (uint16_t)bank.sensor;
+    }
+}

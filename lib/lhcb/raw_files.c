@@ -1,0 +1,75 @@
+/* Tells the kinds of LHCb file apart, and finds where each event ends. */
+#include "lib/lhcb/raw_files.h"
+
+#include "lib/lhcb/mdf.h"
+
+#include <ctype.h>
+#include <string.h>
+
+size_t byte_order_mark_bytes(const uint8_t *bytes, size_t size) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
+static bool starts_like_json(const uint8_t *bytes, size_t size) {
+    size_t at = byte_order_mark_bytes(bytes, size);
+    while (at < size && isspace(bytes[at]))
+        at++;
+    return at < size && bytes[at] == '{';
+}
+
+static Status read_header(const uint8_t *bytes, size_t size, RawHeader *header) {
+    MdfHeader start = {0};
+    memcpy(&start, bytes, size < sizeof start ? size : sizeof start);
+    uint32_t first = start.bytes[0], record_bytes = mdf_record_bytes(&start);
+    if (record_bytes >= sizeof start && record_bytes <= (uint32_t)LARGEST_RAW_EVENT_MIB << 20)
+        header->variant = LHCB_MDF;
+    else if (size >= 2 * sizeof first && first <= MOST_BANKS_IN_FILE && start.bytes[1] == 0)
+        header->variant = LHCB_BANK_FILE;
+    else if (first == UINT32_MAX)
+        return fail(STATUS_BAD_INPUT,
+                    "this is an Arrow stream, already unpacked; give it to the next stage");
+    else if ((first & 0xFFFF) == 0xFEFF || (first & 0xFFFF) == 0xFFFE)
+        return fail(STATUS_BAD_INPUT, "this text is UTF-16; save it as UTF-8");
+    else if (starts_like_json(bytes, size))
+        *header = (RawHeader){.variant = LHCB_JSON_HITS, .one_event = true};
+    else
+        return fail(STATUS_BAD_INPUT, "this is not an MDF file, a file of VELO banks or a JSON "
+                                      "event; see hitpipe-velo(7)");
+    return STATUS_OK;
+}
+
+static Status measure_record(const uint8_t *bytes, size_t size, size_t *length) {
+    MdfHeader header;
+    *length = sizeof header;
+    if (size < sizeof header)
+        return STATUS_OK;
+    memcpy(&header, bytes, sizeof header);
+    *length = mdf_record_bytes(&header);
+    if (*length < sizeof header)
+        return fail(
+            STATUS_BAD_INPUT,
+            "the MDF record gives its length as %u, %u and %u, so the file is damaged from here on",
+            header.bytes[0], header.bytes[1], header.bytes[2]);
+    return STATUS_OK;
+}
+
+static Status measure_banks(const uint8_t *bytes, size_t size, size_t *length) {
+    uint32_t banks = 0, body_bytes = 0;
+    if (size >= sizeof banks)
+        memcpy(&banks, bytes, sizeof banks);
+    if (banks > MOST_BANKS_IN_FILE)
+        return fail(STATUS_BAD_INPUT, "it claims %u banks, so the file is damaged from here on",
+                    banks);
+    *length = (banks + 2) * sizeof banks;
+    if (*length <= size)
+        memcpy(&body_bytes, bytes + *length - sizeof body_bytes, sizeof body_bytes);
+    *length += body_bytes;
+    return STATUS_OK;
+}
+
+static Status measure_event(int variant, const uint8_t *bytes, size_t size, size_t *length) {
+    return (variant == LHCB_MDF ? measure_record : measure_banks)(bytes, size, length);
+}
+
+const RawFormat lhcb_raw_format = {.read_header = read_header, .measure_event = measure_event};
