@@ -1,12 +1,15 @@
 #include "lib/backend/self_test.h"
 #include "lib/driver/pipeline.h"
 
+#include <math.h>
 #include <string.h>
 
 #define FIRST_LOOK_SECONDS 0.05
 #define START_SECONDS 1.0 /* to open a GPU, and to close it again */
 #define MOVE_SECONDS 0.5  /* to load the kernels and pin the memory */
+/* The kernels must keep this share of the threads busy, or this many. */
 #define LEAST_BUSY_SHARE 0.5
+#define ENOUGH_BUSY_THREADS 2.0
 #define MOST_BYTES_PER_SECOND 4e9 /* beyond this, copies to a card are no faster */
 
 static bool open_gpu(Pipeline *pipeline, Device *device, Queue *queue) {
@@ -55,7 +58,8 @@ static double seconds_left(const Progress *progress) {
 
 static bool is_held_back_by_kernels(const Pipeline *pipeline) {
     const Progress *progress = &pipeline->progress;
-    return progress->busy_seconds > LEAST_BUSY_SHARE * progress->seconds * pipeline->workers &&
+    double least_busy = fmin(LEAST_BUSY_SHARE * pipeline->workers, ENOUGH_BUSY_THREADS);
+    return progress->busy_seconds > least_busy * progress->seconds &&
            (double)progress->bytes < MOST_BYTES_PER_SECOND * progress->seconds;
 }
 
@@ -84,7 +88,8 @@ void promote(Pipeline *pipeline) {
     if (pipeline->stats)
         energy_add_card(&pipeline->progress.energy, &pipeline->devices[pipeline->device_count]);
     pipeline->device_count++;
-    promotion->considering = promotion->started = promotion->ready = false;
+    promotion->considering = promotion->started = false;
+    promotion->ready = false;
 }
 
 void close_promotion(Pipeline *pipeline) {
