@@ -12,12 +12,34 @@ enum {
 /* Far above the error of a few double operations, far below the gap between floats. */
 #define SAFETY_MARGIN 1e-14
 
+#define TEN_PAIRS(tens) \
+    tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+
+static const char digit_pairs[] = TEN_PAIRS("0") TEN_PAIRS("1") TEN_PAIRS("2") TEN_PAIRS("3")
+    TEN_PAIRS("4") TEN_PAIRS("5") TEN_PAIRS("6") TEN_PAIRS("7") TEN_PAIRS("8") TEN_PAIRS("9");
+
+#define TEN_POWERS(tens)                                                                       \
+    1e##tens##0, 1e##tens##1, 1e##tens##2, 1e##tens##3, 1e##tens##4, 1e##tens##5, 1e##tens##6, \
+        1e##tens##7, 1e##tens##8, 1e##tens##9
+
+/* Enough to give the smallest float its digits. */
+static const double powers_of_ten[] = {TEN_POWERS(0), TEN_POWERS(1), TEN_POWERS(2),
+                                       TEN_POWERS(3), TEN_POWERS(4), TEN_POWERS(5)};
+
+static int digit_count(uint64_t value) {
+    int count = 1;
+    for (; value >= 10000; value /= 10000)
+        count += 4;
+    return count + (value >= 10) + (value >= 100) + (value >= 1000);
+}
+
 char *format_unsigned(char *text, uint64_t value) {
-    char *end = text + 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
-        end++;
-    for (char *digit = end; digit > text; value /= 10)
-        *--digit = (char)('0' + value % 10);
+    char *end = text + digit_count(value), *next = end;
+    for (; value >= 100; value /= 100)
+        memcpy(next -= 2, digit_pairs + 2 * (value % 100), 2);
+    /* The last one or two, without a branch that would be a coin toss. */
+    text[0] = digit_pairs[2 * value];
+    next[-1] = digit_pairs[2 * value + 1];
     return end;
 }
 
@@ -33,12 +55,28 @@ typedef struct {
     int exponent;
 } Decimal;
 
+static float float_beside(float positive, int steps) {
+    uint32_t bits;
+    memcpy(&bits, &positive, sizeof bits);
+    bits += (uint32_t)steps;
+    memcpy(&positive, &bits, sizeof bits);
+    return positive;
+}
+
+/* The power of ten at or just below the power of two at or below a float. */
+static int decimal_exponent(double value) {
+    enum { MANTISSA_BITS = 52, BIAS = 1023, LOG10_OF_2 = 78913, LOG_FRACTION_BITS = 18 };
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return ((int)(bits >> MANTISSA_BITS) - BIAS) * LOG10_OF_2 >> LOG_FRACTION_BITS;
+}
+
 /* Scales the interval that rounds to `value` to whole numbers, then drops digits while one of
  * those numbers is left. */
 static Decimal shortest_decimal(float value) {
-    int exponent = (int)floor(ilogbf(value) * (M_LN2 / M_LN10)) - (FLOAT_DIGITS - 1);
-    double scale = pow(10, -exponent), exact = value;
-    double below = nextafterf(value, 0), above = nextafterf(value, INFINITY);
+    double exact = value, below = float_beside(value, -1), above = float_beside(value, 1);
+    int exponent = decimal_exponent(exact) - (FLOAT_DIGITS - 1);
+    double scale = exponent <= 0 ? powers_of_ten[-exponent] : 1 / powers_of_ten[exponent];
     if (isinf(above))
         above = exact + (exact - below);
     uint64_t low = (uint64_t)((exact + below) / 2 * scale * (1 + SAFETY_MARGIN)) + 1;

@@ -7,6 +7,7 @@ with `import` are Python, and share their variables. A backend that is absent is
 """
 
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -20,6 +21,7 @@ EXAMPLE = re.compile(
 )
 # The last command of a pipe may stop reading, as head does.
 PRELUDE = f"""set -Eo pipefail
+python3() {{ {shlex.quote(sys.executable)} -B "$@"; }}
 trap 'status=$?; ((status == {128 + signal.SIGPIPE})) || exit $status' ERR
 """
 

@@ -1,0 +1,88 @@
+#include "lib/pick/pick.h"
+
+#include "lib/driver/stage.h"
+#include "lib/report/choices.h"
+
+#include <inttypes.h>
+
+static Status write_selected(Tour *tour, StreamWriter *writer, Batch *joined) {
+    const Batch *batch = &tour->batch;
+    if (tour->slices.items[0].events < batch->events) {
+        TRY(batch_join(tour->slices.items, (int)tour->slices.count, &tour->pool, joined));
+        batch = joined;
+    }
+    StreamMessage *message;
+    TRY(stream_encode(writer, batch, &tour->pool, &message));
+    return stream_write(writer, message);
+}
+
+static Status write_batches(Tour *tour, StreamWriter *writer) {
+    Batch joined;
+    TRY(tour_advance(tour));
+    while (tour->batch.events > 0) {
+        TRY(write_selected(tour, writer, &joined));
+        TRY(tour_advance(tour));
+    }
+    return STATUS_OK;
+}
+
+static Status record_command(Schema *schema, const Arguments *arguments) {
+    schema->provenance = json_deep_copy(schema->provenance);
+    json_t *command =
+        command_line("pick", arguments->operand_count + 1, arguments->operands - 1, arguments);
+    return json_array_append_new(json_object_get(schema->provenance, "commands"), command) == 0
+               ? STATUS_OK
+               : fail_out_of_memory();
+}
+
+static Status write_stream(Tour *tour, const Output *output) {
+    if (tour->sources || option_text(tour->arguments, "format"))
+        return fail(STATUS_USAGE, "%s is a stream; --fed, --source and --format are for raw files",
+                    tour_file(tour));
+    Schema schema = *tour->schema;
+    StreamWriter *writer = NULL;
+    Status status = record_command(&schema, tour->arguments);
+    if (status == STATUS_OK)
+        status = stream_writer_open(&writer, output, &schema);
+    if (status == STATUS_OK)
+        status = write_batches(tour, writer);
+    status = stream_writer_close(writer, status);
+    json_decref(schema.provenance);
+    return status;
+}
+
+static Status write_raw_events(Tour *tour, RawOutput *output) {
+    const RawView *raw = tour->raw;
+    TRY(tour_advance(tour));
+    while (tour->batch.events > 0) {
+        FOR_EACH_SELECTED(event, tour) {
+            Status status = raw->kind->write(raw->state, output, &raw->events[event]);
+            if (status == STATUS_BAD_INPUT)
+                return in_context(status, "%s: event %s (entry %" PRIu64 ")", raw->file,
+                                  identity_text(raw->events[event].identity).text,
+                                  raw->events[event].entry);
+            TRY(status);
+            output->events++;
+        }
+        TRY(tour_advance(tour));
+    }
+    return STATUS_OK;
+}
+
+/* After a failure, what went to standard output is a sound file of the events before it. */
+static Status write_raw(Tour *tour, const Output *file) {
+    const RawView *raw = tour->raw;
+    RawOutput output = {file, raw->kind->own_format(raw->state, raw->variant),
+                        .of_source = tour->sources};
+    TRY(option_choice(tour->arguments, "format", raw->kind->output_formats, &output.format));
+    Status status = write_raw_events(tour, &output);
+    if (raw->kind->finish && status != STATUS_SYSTEM)
+        TRY(raw->kind->finish(raw->state, &output));
+    if (status == STATUS_OK && output.events == 0 && !option_text(tour->arguments, "quiet"))
+        fputs("pick: no event was selected\n", stderr);
+    return status;
+}
+
+Status write_picked(Tour *tour, const Output *output) {
+    return (tour->raw ? write_raw : write_stream)(tour, output);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "lib/pick/tour.h"
+
+/* Writes the selected events as one stream, or as one raw file. */
+MUST_USE Status write_picked(Tour *tour, const Output *output);

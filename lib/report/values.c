@@ -1,0 +1,64 @@
+#include "lib/report/values.h"
+
+#include <inttypes.h>
+
+IdentityText identity_text(Identity identity) {
+    IdentityText result;
+    snprintf(result.text, sizeof result.text, "%" PRIu32 ":%" PRIu32 ":%" PRIu64, identity.run,
+             identity.lumi, identity.event);
+    return result;
+}
+
+Cell cell_of(Rows rows, int column, int32_t row) {
+    return table_cell(rows.table, column, rows.first + row,
+                      type_bytes(rows.table->schema->columns[column].type));
+}
+
+Cell cells_of(Rows rows, int column) {
+    if (rows.count == 0)
+        return (Cell){"", 0};
+    const int32_t *offsets = rows.table->columns[column].offsets.host;
+    size_t length = (size_t)rows.table->schema->columns[column].length;
+    return (Cell){cell_of(rows, column, 0).values,
+                  length == ANY_LENGTH
+                      ? (size_t)(offsets[rows.first + rows.count] - offsets[rows.first])
+                      : (size_t)rows.count * length};
+}
+
+double number_at(ValueType type, const void *value) {
+    switch (type) {
+    case TYPE_INT8:
+        return *(const int8_t *)value;
+    case TYPE_UINT8:
+        return *(const uint8_t *)value;
+    case TYPE_INT16:
+        return *(const int16_t *)value;
+    case TYPE_UINT16:
+        return *(const uint16_t *)value;
+    case TYPE_INT32:
+        return *(const int32_t *)value;
+    case TYPE_UINT32:
+        return *(const uint32_t *)value;
+    case TYPE_INT64:
+        return (double)*(const int64_t *)value;
+    case TYPE_UINT64:
+        return (double)*(const uint64_t *)value;
+    case TYPE_FLOAT32:
+        break;
+    }
+    return *(const float *)value;
+}
+
+double number_of(Rows rows, int column, int32_t row) {
+    return number_at(rows.table->schema->columns[column].type, cell_of(rows, column, row).values);
+}
+
+int scalar_column(const TableSchema *table, const char *name) {
+    int position = schema_column(table, name);
+    return position >= 0 && table->columns[position].length == 1 ? position : -1;
+}
+
+int exact_column(const TableSchema *table, const ColumnSchema *column) {
+    int position = schema_column(table, column->name);
+    return position >= 0 && same_column(column, &table->columns[position]) ? position : -1;
+}

@@ -1,0 +1,102 @@
+#include "lib/truth/truth_table.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    TruthTable *table;
+    const TextColumn *columns;
+} TableReader;
+
+static Status add_list(TruthTable *table, const char *column, const char *text) {
+    size_t position = table->lists.count;
+    TRY(APPEND(table->numbers, (double)position));
+    TRY(APPEND(table->lists, (int32_t)0));
+    for (char *end; text && *text; text = end + strspn(end, " ")) {
+        long number = strtol(text, &end, 10);
+        if (end == text || number < 0 || number > INT32_MAX)
+            return fail(STATUS_BAD_INPUT, "%s has '%.40s'; list whole numbers with spaces between",
+                        column, text);
+        TRY(APPEND(table->lists, (int32_t)number));
+        table->lists.items[position]++;
+    }
+    return STATUS_OK;
+}
+
+static Status take_row(void *context, const TextRow *row) {
+    TableReader *reader = context;
+    TruthTable *table = reader->table;
+    if (strcmp(reader->columns[0].name, "event") == 0 &&
+        row->numbers[0] + 1 < (double)truth_events(table))
+        return fail(STATUS_BAD_INPUT, "event %.0f follows event %zu; sort the rows by event",
+                    row->numbers[0], truth_events(table) - 1);
+    for (int i = 0; i < table->width; i++)
+        TRY(reader->columns[i].kind == CELL_TEXT
+                ? add_list(table, reader->columns[i].name, row->texts[i])
+                : APPEND(table->numbers, row->numbers[i]));
+    return STATUS_OK;
+}
+
+Status read_truth_file(const char *folder, const char *name, TruthPath path, WholeFile *file) {
+    snprintf(path, sizeof(TruthPath), "%s/%s", folder, name);
+    if (access(path, F_OK) != 0 && errno == ENOENT)
+        snprintf(path, sizeof(TruthPath), "%s/%s.xz", folder, name);
+    if (access(path, F_OK) != 0 && errno == ENOENT)
+        return fail(STATUS_BAD_INPUT, "%s has neither %s nor %s.xz; see FILES in compare(1)",
+                    folder, name, name);
+    return read_whole_file(path, LARGEST_TRUTH_FILE_MIB, file);
+}
+
+Status parse_truth_table(const char *name, WholeFile file, const TextColumn *columns, int count,
+                         TruthTable *table) {
+    table->width = count;
+    return read_text_table(name, file.bytes, file.size,
+                           &(TextLayout){columns, count, .take_row = take_row},
+                           &(TableReader){table, columns});
+}
+
+Status read_truth_table(const char *folder, const char *name, const TextColumn *columns, int count,
+                        TruthTable *table) {
+    TruthPath path;
+    WholeFile file;
+    TRY(read_truth_file(folder, name, path, &file));
+    Status status = parse_truth_table(path, file, columns, count, table);
+    free(file.bytes);
+    return status;
+}
+
+TruthRows all_truth_rows(const TruthTable *table) {
+    return (TruthRows){table->numbers.items, table->numbers.count / (size_t)table->width,
+                       table->width};
+}
+
+static size_t rows_before(TruthRows all, size_t event) {
+    size_t low = 0, high = all.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (*truth_row(all, middle) < (double)event)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+TruthRows truth_of_event(const TruthTable *table, size_t event) {
+    TruthRows all = all_truth_rows(table);
+    size_t first = rows_before(all, event), count = rows_before(all, event + 1) - first;
+    return (TruthRows){count ? truth_row(all, first) : NULL, count, all.width};
+}
+
+size_t truth_events(const TruthTable *table) {
+    size_t count = table->numbers.count;
+    return count ? (size_t)table->numbers.items[count - (size_t)table->width] + 1 : 0;
+}
+
+void truth_table_close(TruthTable *table) {
+    free(table->numbers.items);
+    free(table->lists.items);
+}
