@@ -85,7 +85,21 @@ FUNCTION Floats logarithm(Floats x) {
     return multiply_add(to_floats(exponent), LOG_OF_2, ratio * series);
 }
 
-/* The same within 0.04, from the float's bits alone: enough for a score. */
+/* e^x to float precision; beyond 80 either way, that of 80. */
+FUNCTION Floats exponential(Floats x) {
+    const float rounding = 12582912.0f; /* adding it leaves a whole number in the lowest bits */
+    x = clamp_to(x, -80.0f, 80.0f);
+    Floats shifted = multiply_add(x, 1.0f / LOG_OF_2, rounding);
+    Floats rest = multiply_add(shifted - rounding, -LOG_OF_2, x);
+    Floats series = multiply_add(rest, 0.0082903147f, 0.041897930f);
+    series = multiply_add(rest, series, 0.16667636f);
+    series = multiply_add(rest, series, 0.49999150f);
+    series = multiply_add(rest, series, 0.99999970f);
+    series = multiply_add(rest, series, 1.0f);
+    return from_bits((Ints)((Uints)to_bits(series) + ((Uints)to_bits(shifted) << MANTISSA_BITS)));
+}
+
+/* The logarithm within 0.04, from the float's bits alone: enough for a score. */
 FUNCTION Floats rough_logarithm(Floats x) {
     const int centring = 0x58000;
     return to_floats((to_bits(x) & INT32_MAX) - (BITS_OF_ONE - centring)) *
