@@ -29,8 +29,8 @@ against_cmssw() {
         '5 601,98 1 611,96 1 612,96 2 615,96 1 618,94' ]]
     [[ $(hit_columns out.arrows detid,energy,flags | grep -E '^(838880592|838960274) ' | xargs) == \
         '838880592 0 1024 838960274 0 1024' ]]
-    inspect out.arrows | grep 'not applied: laser correction'
-    inspect out.arrows | grep 'not applied: dead tower recovery'
+    inspect out.arrows | grep 'not_applied: .*laser correction'
+    inspect out.arrows | grep 'not_applied: .*dead tower recovery'
 }
 
 @test "simulated ECAL digis come back from the raw data" {
@@ -57,9 +57,9 @@ against_cmssw() {
     unpack -c conditions "$ECAL/events.raw" | multifit >out.arrows
     helper ecal_truth "$ECAL" out.arrows |
         helper require 'energy_bias >= 0.1' 'from_towers == 0' 'estimated == 0' 'dead >= 10000'
-    inspect out.arrows | grep 'not applied: laser correction'
-    inspect out.arrows | grep 'not applied: dead tower recovery'
-    [[ $(inspect "$ECAL/all.arrows" | grep 'not applied') == 'not applied: time bias correction' ]]
+    inspect out.arrows | grep 'not_applied: .*laser correction'
+    inspect out.arrows | grep 'not_applied: .*dead tower recovery'
+    [[ $(inspect "$ECAL/all.arrows" | grep not_applied) == 'not_applied: ["time bias correction"]' ]]
 }
 
 @test "crystals' own templates and covariances, and fewer crossings, fit as in double precision" {
@@ -127,6 +127,6 @@ against_cmssw() {
     unpack -c "$ECAL_CONDITIONS" "$ECAL/events.raw" | multifit --no-time --estimate-dead >out.arrows
     cmp <(hit_columns out.arrows detid,energy) <(hit_columns "$ECAL/all.arrows" detid,energy)
     [[ $(hit_columns out.arrows time | sort -u) == 0 ]]
-    inspect out.arrows | grep -x 'not applied: time'
+    inspect out.arrows | grep 'not_applied: .*"time"'
     [[ $(inspect out.arrows) != *ecal_d* ]]
 }
