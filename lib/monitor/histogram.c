@@ -163,18 +163,20 @@ static Status follow(Histogram *histogram, int which, const double *positions, i
     return change_axis(histogram, which, covering(*axis, least, most));
 }
 
+static double log_position(double value) {
+    return value < 1 / FARTHEST_VALUE ? -INFINITY
+           : value < FARTHEST_VALUE   ? log10(value)
+                                      : INFINITY;
+}
+
 /* The values as they are binned: they themselves, or else in `room`. */
 static const double *positions_of(const Axis *axis, const double *values, int count, double *room) {
     double shift = axis_shift(axis);
-    if (axis->log)
-        for (int i = 0; i < count; i++)
-            room[i] = values[i] < 1 / FARTHEST_VALUE ? -INFINITY
-                      : values[i] < FARTHEST_VALUE   ? log10(values[i])
-                                                     : INFINITY;
-    else if (shift != 0)
-        for (int i = 0; i < count; i++)
-            room[i] = values[i] + shift;
-    return axis->log || shift != 0 ? room : values;
+    if (!axis->log && shift == 0)
+        return values;
+    for (int i = 0; i < count; i++)
+        room[i] = axis->log ? log_position(values[i]) : values[i] + shift;
+    return room;
 }
 
 /* The loops from here on are written so that they vectorise. */

@@ -116,6 +116,9 @@ static Status open_and_watch(Watch *watch, Histograms *histograms) {
     Pool *pool = watch->figure->pool;
     StatementReader statements = {&watch->definitions, pool, add_request, watch};
     TRY(read_given_statements(&statements, arguments, "histograms", "histogram"));
+    const char *list = option_text(arguments, "histograms");
+    if (list && watch->requests.count == 0 && watch->definitions.count == 0)
+        return fail(STATUS_BAD_INPUT, "%s holds no histograms; see monitor(1)", list);
     TRY(choose_event(&watch->chosen, arguments));
     TRY(stream_reader_open(&watch->reader, arguments->operands, arguments->operand_count));
     const Schema *schema = stream_reader_schema(watch->reader);
