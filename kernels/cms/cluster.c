@@ -3,12 +3,13 @@
 #include "kernels/cms/cluster.h"
 
 #include "kernels/common/components.h"
+#include "kernels/common/module_runs.h"
 #include "kernels/common/sort.h"
 
 typedef ClusterWork Work;
 #define WORK_ARRAYS CLUSTER_ARRAYS
 
-#include "kernels/cms/cluster_position.h"
+#include "kernels/cms/cluster_walk.h"
 
 enum { PREFETCH_DIGIS = 256 };
 
@@ -18,8 +19,8 @@ enum { PREFETCH_DIGIS = 256 };
 /* One event's part of the arrays. */
 typedef struct {
     int first_digi, digis;
-    GLOBAL int32_t *address, *origin, *electrons, *cluster_of_pixel, *ranks, *spare,
-        *cluster_charge;
+    GLOBAL int32_t *address, *origin, *electrons, *root, *ranks, *spare;
+    GLOBAL Pixel *pixels;
     GLOBAL Cluster *clusters;
 } Event;
 
@@ -30,22 +31,12 @@ FUNCTION Event event_of(const Work *work, int index) {
                    work->address + scratch,
                    work->origin + scratch,
                    work->electrons + scratch,
-                   work->cluster_of_pixel + scratch,
+                   work->root + scratch,
                    work->ranks + scratch,
                    work->spare + scratch,
-                   work->cluster_charge + scratch,
+                   work->pixels + scratch,
                    work->clusters + scratch};
     return event;
-}
-
-FUNCTION void expand_module_runs(const Work *work, int index, Event event) {
-    int first_run = work->run_offsets[index], runs = work->run_offsets[index + 1] - first_run;
-    FOR_EACH_TEAM (run, runs) {
-        int end = run + 1 < runs ? work->run_first[first_run + run + 1] : event.digis;
-        int module = work->run_module[first_run + run];
-        FOR_TEAM_LANES (i, work->run_first[first_run + run], end)
-            store_int(work->digi_module + event.first_digi + i, module, lanes_below(i, end));
-    }
 }
 
 #define BY_LAYER(work, module, constant)                                  \
@@ -63,6 +54,10 @@ FUNCTION void address_digis(const Work *work, Event event) {
                       load_int(work->row + digi, live) << ADDRESS_ROW_SHIFT,
                   live);
     }
+}
+
+FUNCTION Ints module_of_cluster(const ClusterLanes *cluster) {
+    return MODULE_OF(cluster->last_column << ADDRESS_COLUMN_SHIFT);
 }
 
 FUNCTION Ints gain_index(Ints address) {
@@ -93,100 +88,73 @@ FUNCTION void calibrate(const Work *work, Event event) {
         Mask working =
             (pedestal_code != settings->dead_code) & (pedestal_code != settings->noisy_code);
         Ints electrons = to_ints(clamp_to(charge, LEAST_PIXEL_ELECTRONS, MOST_PIXEL_ELECTRONS));
-        store_int(event.cluster_charge + i, choose_int(working, electrons, 0), live);
+        store_int(event.electrons + i, choose_int(working, electrons, 0), live);
     }
 }
 
+/* The sort carries the charges along, unless it must carry the digis' positions. */
+FUNCTION Ints sorted_electrons(const Work *work, Event event, int i, Mask live) {
+    Ints carried = load_int(event.origin + i, live);
+    return work->settings.labels_digis ? gather_int(event.electrons, carried, live) : carried;
+}
+
 /* No copy of a pixel that was read twice can be trusted. Marks them, and dead pixels. */
-FUNCTION void mark_unusable(Event event, GLOBAL const int32_t *digi_electrons,
-                            GLOBAL int32_t *marked) {
+FUNCTION void mark_unusable(const Work *work, Event event, GLOBAL int32_t *marked) {
     FOR_EACH_LANE (i, event.digis) {
         Mask live = lanes_below(i, event.digis);
         Ints address = load_int(event.address + i, live);
         Mask repeated =
             (address == load_int_or(event.address + i - 1, live & (lane_index(i) > 0), -1)) |
             (address == load_int_or(event.address + i + 1, lanes_below(i + 1, event.digis), -1));
-        Ints electrons = gather_int(digi_electrons, load_int(event.origin + i, live),
-                                    live & lanes_not(repeated));
-        store_int(event.electrons + i, electrons, live);
-        store_int(marked + i, address + one_if(electrons == 0), live);
+        store_int(marked + i,
+                  address + one_if(repeated | (sorted_electrons(work, event, i, live) == 0)), live);
     }
     barrier_in_group();
 }
 
-/* Turns each pixel's root into a cluster number, and returns how many there are. */
-FUNCTION int number_clusters(Group group, Event event) {
+/* Lists the roots in place of the addresses, and returns how many there are. */
+FUNCTION int list_roots(const Work *work, Group group, Event event, GLOBAL const int32_t *marked) {
     FOR_EACH_LANE (i, event.digis) {
         Mask live = lanes_below(i, event.digis);
-        store_int(event.ranks + i,
-                  one_if(load_int(event.cluster_of_pixel + i, live) == lane_index(i)), live);
+        Ints address = load_int(marked + i, live);
+        PixelLanes pixel = {address >> ADDRESS_COLUMN_SHIFT, ROW_OF(address),
+                            sorted_electrons(work, event, i, live), load_int(event.root + i, live)};
+        store_record(Pixel, event.pixels + i, pixel, live);
+        store_int(event.ranks + i, one_if((pixel.root == lane_index(i)) & ((address & 1) == 0)),
+                  live);
+    }
+    if (THREAD == 0) {
+        Pixel after_last = {INT32_MAX, 0, 0, 0};
+        event.pixels[event.digis] = after_last;
     }
     scan_in_group(group, event.ranks, event.digis);
-    int clusters = event.ranks[event.digis];
-    FOR_EACH (i, clusters) {
-        Cluster empty = {-MODULE_ROWS, 0, -INT32_MAX, 0, 0, 0, 0, 0};
-        event.clusters[i] = empty;
-        event.cluster_charge[i] = 0;
-    }
-    barrier_in_group();
-    return clusters;
+    list_chosen(event.ranks, event.digis, event.address);
+    return event.ranks[event.digis];
 }
 
-enum { CLUSTER_WORDS = sizeof(Cluster) / sizeof(int32_t) };
-
-FUNCTION void bound_clusters(Event event) {
-    FOR_EACH_LANE (i, event.digis) {
-        Mask live = lanes_below(i, event.digis);
-        store_int(event.cluster_of_pixel + i,
-                  gather_int(event.ranks, load_int(event.cluster_of_pixel + i, live), live), live);
-    }
-    FOR_EACH_LANE (i, event.digis) {
-        Mask live = lanes_below(i, event.digis);
-        Ints address = load_int(event.address + i, live);
-        Ints bounds[] = {-ROW_OF(address), ROW_OF(address), -address, address};
-        scatter_max_4(&event.clusters->minus_first_row,
-                      load_int(event.cluster_of_pixel + i, live) * CLUSTER_WORDS, bounds, live);
-    }
-    barrier_in_group();
-}
-
-FUNCTION void sum_charges(Event event) {
-    FOR_EACH_LANE (i, event.digis) {
-        Mask live = lanes_below(i, event.digis);
-        Ints number = choose_int(live, load_int(event.cluster_of_pixel + i, live), 0);
-        Ints address = load_int(event.address + i, live),
-             electrons = load_int(event.electrons + i, live);
-        BoundsLanes bounds;
-        gather_record(Bounds, bounds, (GLOBAL const Bounds *)event.clusters, 2 * number);
-        Ints at_edges[] = {
-            choose_int(ROW_OF(address) == -bounds.minus_first_row, electrons, 0),
-            choose_int(ROW_OF(address) == bounds.last_row, electrons, 0),
-            choose_int(COLUMN_OF(address) == COLUMN_OF(-bounds.minus_first_address), electrons, 0),
-            choose_int(COLUMN_OF(address) == COLUMN_OF(bounds.last_address), electrons, 0)};
-        scatter_add_4(&event.clusters->first_row_charge, number * CLUSTER_WORDS, at_edges, live);
-        scatter_add(event.cluster_charge, number, electrons, live);
-    }
-    barrier_in_group();
-}
-
-FUNCTION int cut_on_charge(const Work *work, Group group, Event event, int clusters) {
+/* Returns how many clusters have the charge to be hits, and ranks them in place of the charges. */
+FUNCTION int sum_clusters(const Work *work, Group group, Event event, int clusters) {
     FOR_EACH_LANE (i, clusters) {
         Mask live = lanes_below(i, clusters);
-        ClusterLanes cluster;
-        gather_record(Cluster, cluster, event.clusters, choose_int(live, lane_index(i), 0));
-        Floats charge = to_floats((Uints)load_int(event.cluster_charge + i, live));
-        Floats least = BY_LAYER(work, MODULE_OF(cluster.last_address), least_cluster_electrons);
-        store_int(event.ranks + i, one_if(charge > least), live);
+        ClusterLanes cluster =
+            walk_cluster(event.pixels, event.digis, load_int_or(event.address + i, live, 0), live);
+        store_record(Cluster, event.clusters + i, cluster, live);
+        Floats least = BY_LAYER(work, module_of_cluster(&cluster), least_cluster_electrons);
+        store_int(event.electrons + i, one_if(to_floats((Uints)cluster.charge) > least), live);
     }
-    scan_in_group(group, event.ranks, clusters);
-    list_chosen(event.ranks, clusters, event.spare);
-    return event.ranks[clusters];
+    scan_in_group(group, event.electrons, clusters);
+    list_chosen(event.electrons, clusters, event.spare);
+    return event.electrons[clusters];
 }
 
 GROUP_KERNEL(find_clusters) {
     Event event = event_of(work, group.item);
-    if (!work->settings.plain)
-        expand_module_runs(work, group.item, event);
+    if (!work->settings.plain) {
+        int first = work->run_offsets[group.item];
+        expand_module_runs(work->run_module + first, work->run_first + first,
+                           work->run_offsets[group.item + 1] - first, event.digis,
+                           work->digi_module + event.first_digi);
+    }
     barrier_in_group();
     address_digis(work, event);
     calibrate(work, event);
@@ -194,15 +162,12 @@ GROUP_KERNEL(find_clusters) {
         event.digis,   PIXEL_BUCKET_SHIFT, PIXEL_BUCKETS,
         event.address, event.origin,       work->bucket_start + group.item * (PIXEL_BUCKETS + 1),
         event.spare,   event.ranks,        work->refused + group.item};
-    event.digis = sort_in_group(group, sort);
-    mark_unusable(event, event.cluster_charge, event.spare);
-    Components pixels = {event.digis, 1 << ADDRESS_COLUMN_SHIFT, event.spare,
-                         event.cluster_of_pixel, event.ranks};
+    event.digis = sort_carrying(group, sort, work->settings.labels_digis ? 0 : event.electrons);
+    mark_unusable(work, event, event.spare);
+    Components pixels = {event.digis, 1 << ADDRESS_COLUMN_SHIFT, event.spare, event.root,
+                         event.ranks};
     find_components(pixels);
-    int clusters = number_clusters(group, event);
-    bound_clusters(event);
-    sum_charges(event);
-    int hits = cut_on_charge(work, group, event, clusters);
+    int hits = sum_clusters(work, group, event, list_roots(work, group, event, event.spare));
     if (THREAD == 0)
         work->hit_counts[group.item] = hits;
 }
@@ -215,13 +180,13 @@ SPREAD_KERNEL(write_hits) {
         Ints number = choose_int(live, load_int(event.spare + i, live), 0);
         ClusterLanes cluster;
         gather_record(Cluster, cluster, event.clusters, number);
-        Ints module = MODULE_OF(cluster.last_address);
+        Ints module = module_of_cluster(&cluster);
         SensorLanes sensor;
         gather_record(Sensor, sensor, work->sensors, module);
         Coordinate x = measure_x(&cluster, &sensor, work->settings.pitch_x);
         Coordinate y = measure_y(&cluster, &sensor, work->settings.pitch_y);
         store_int(work->hit_module + first + i, module, live);
-        store_int(work->charge + first + i, gather_int(event.cluster_charge, number, live), live);
+        store_int(work->charge + first + i, cluster.charge, live);
         store(work->local_x + first + i, x.position, live);
         store(work->local_y + first + i, y.position, live);
         store_int(work->size_x + first + i, x.size, live);
@@ -235,8 +200,9 @@ SPREAD_KERNEL(label_digis) {
     bool has_hits = work->hit_offsets[group.item + 1] > work->hit_offsets[group.item];
     FOR_EACH (i, event.digis) {
         if (has_hits) {
-            GLOBAL const int32_t *rank = event.ranks + event.cluster_of_pixel[i];
-            labels[event.origin[i]] = rank[1] > rank[0] ? rank[0] : -1;
+            GLOBAL const int32_t *cluster = event.ranks + event.root[i],
+                                 *hit = event.electrons + cluster[0];
+            labels[event.origin[i]] = cluster[1] > cluster[0] && hit[1] > hit[0] ? hit[0] : -1;
         } else {
             labels[i] = -1;
         }

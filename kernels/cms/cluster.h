@@ -12,14 +12,14 @@ enum {
     PIXEL_BUCKETS = PIXEL_MODULES << (ADDRESS_MODULE_SHIFT - PIXEL_BUCKET_SHIFT),
 };
 
-/* The lower bounds are negated, so that all four are maxima. Charges are in electrons. */
-#define BOUNDS_FIELDS(Real, Integer) \
-    Integer minus_first_row, last_row, minus_first_address, last_address;
-DEFINE_RECORD(Bounds, BOUNDS_FIELDS);
+#define PIXEL_FIELDS(Real, Integer) Integer module_and_column, row, electrons, root;
+DEFINE_RECORD(Pixel, PIXEL_FIELDS);
 
-#define CLUSTER_FIELDS(Real, Integer) \
-    BOUNDS_FIELDS(Real, Integer)      \
-    Integer first_row_charge, last_row_charge, first_column_charge, last_column_charge;
+/* The columns include the module, as a pixel's does. Charges are in electrons. */
+#define CLUSTER_FIELDS(Real, Integer)                                                   \
+    Integer minus_first_row, last_row, first_column, last_column;                       \
+    Integer first_row_charge, last_row_charge, first_column_charge, last_column_charge; \
+    Integer charge, unused[3];
 DEFINE_RECORD(Cluster, CLUSTER_FIELDS);
 
 typedef struct {
@@ -32,6 +32,7 @@ typedef struct {
     int32_t dead_code, noisy_code;
     float pitch_x, pitch_y;
     int32_t plain; /* the digis have a module column */
+    int32_t labels_digis;
 } ClusterSettings;
 
 /* Scratch arrays have an element for each digi, and EVENT_SPARE for each event. */
@@ -48,13 +49,13 @@ typedef struct {
     ARRAY(const uint8_t, adc)                                                           \
     ARRAY(int32_t, bucket_start)                                                        \
     ARRAY(int32_t, address)                                                             \
-    ARRAY(int32_t, origin) /* of a sorted pixel among the digis */                      \
+    ARRAY(int32_t, origin) /* of a sorted pixel among the digis, if those are kept */   \
     ARRAY(int32_t, electrons)                                                           \
-    ARRAY(int32_t, cluster_of_pixel)                                                    \
-    ARRAY(int32_t, ranks) /* in the end, of each cluster among the hits */              \
+    ARRAY(int32_t, root)                                                                \
+    ARRAY(int32_t, ranks) /* in the end, of each root among the clusters */             \
     ARRAY(int32_t, spare) /* in the end, each hit's cluster */                          \
+    ARRAY(Pixel, pixels)                                                                \
     ARRAY(Cluster, clusters)                                                            \
-    ARRAY(int32_t, cluster_charge)                                                      \
     ARRAY(int32_t, refused)                                                             \
     ARRAY(int32_t, hit_counts)                                                          \
     ARRAY(const int32_t, hit_offsets)                                                   \

@@ -4,7 +4,6 @@
 #include "kernels/cms/cluster.h"
 #include "kernels/dialect/dialect.h"
 
-DEFINE_RECORD_LANES(BoundsLanes, BOUNDS_FIELDS);
 DEFINE_RECORD_LANES(ClusterLanes, CLUSTER_FIELDS);
 DEFINE_RECORD_LANES(SensorLanes, SENSOR_FIELDS);
 
@@ -73,7 +72,8 @@ FUNCTION Coordinate measure_x(const ClusterLanes *cluster, const SensorLanes *se
 }
 
 FUNCTION Coordinate measure_y(const ClusterLanes *cluster, const SensorLanes *sensor, float pitch) {
-    Ints first = COLUMN_OF(-cluster->minus_first_address), last = COLUMN_OF(cluster->last_address);
+    Ints first = COLUMN_OF(cluster->first_column << ADDRESS_COLUMN_SHIFT),
+         last = COLUMN_OF(cluster->last_column << ADDRESS_COLUMN_SHIFT);
     Extent extent = {last - first + 1,
                      column_edge(first),
                      column_edge(first + 1),

@@ -39,7 +39,7 @@ FUNCTION void count_buckets(Group group, Sort sort) {
 }
 
 /* The margins on either side of the dealt keys stop every search. */
-FUNCTION void deal_into_buckets(Sort sort, GLOBAL int *dealt) {
+FUNCTION void deal_into_buckets(Sort sort, GLOBAL int *dealt, GLOBAL const int *cargo) {
     FOR_EACH (i, SORT_MARGIN) {
         dealt[-1 - i] = -1;
         dealt[sort.count + i] = INT32_MAX;
@@ -54,7 +54,8 @@ FUNCTION void deal_into_buckets(Sort sort, GLOBAL int *dealt) {
         Mask live = lanes_below(i, sort.count);
         Ints place = load_int(sort.origins + i, live);
         scatter_int(dealt, place, load_int(sort.keys + i, live), live);
-        scatter_int(sort.dealt_origins, place, lane_index(i), live);
+        scatter_int(sort.dealt_origins, place, cargo ? load_int(cargo + i, live) : lane_index(i),
+                    live);
     }
     barrier_in_group();
 }
@@ -74,13 +75,13 @@ FUNCTION Ints keys_to_pass(GLOBAL const int *dealt, Mask live, int bucket_shift,
 }
 
 /* Has barriers before and after. Returns the number of keys sorted: none if it refused. Equal keys
- * come in any order. */
-FUNCTION int sort_in_group(Group group, Sort sort) {
+ * come in any order. With `cargo`, the origins are not a key's position but its element of that. */
+FUNCTION int sort_carrying(Group group, Sort sort, GLOBAL const int *cargo) {
     GLOBAL int *dealt = sort.dealt_keys + SORT_MARGIN;
     count_buckets(group, sort);
     if (*sort.refused)
         sort.count = 0;
-    deal_into_buckets(sort, dealt);
+    deal_into_buckets(sort, dealt, cargo);
     FOR_EACH_LANE (i, sort.count) {
         Mask live = lanes_below(i, sort.count);
         Ints place = lane_index(i) + keys_to_pass(dealt + i, live, sort.bucket_shift, 1) -
@@ -91,6 +92,8 @@ FUNCTION int sort_in_group(Group group, Sort sort) {
     barrier_in_group();
     return sort.count;
 }
+
+#define sort_in_group(group, sort) sort_carrying(group, sort, 0)
 
 FUNCTION void order_equal_keys(Sort sort, int first) {
     for (int next = first + 1; next < sort.count && sort.keys[next] == sort.keys[first]; next++) {

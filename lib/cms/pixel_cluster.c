@@ -7,7 +7,6 @@
 
 typedef struct {
     ClusterWork work;
-    bool keeps_digis;
     const Module *modules; /* if the hits are kept */
 } Clusterer;
 
@@ -57,8 +56,8 @@ static Status open_clusterer(void *state, Setup *setup) {
     TRY(setup_require(setup, &digis_table));
     TRY(setup_require(setup, plain ? &plain_digis_table : &digi_runs_table));
     TRY(read_calibration(clusterer, setup));
-    clusterer->keeps_digis = table_is_kept(setup->output, "digis");
-    if (clusterer->keeps_digis) {
+    clusterer->work.settings.labels_digis = table_is_kept(setup->output, "digis");
+    if (clusterer->work.settings.labels_digis) {
         TRY(setup_provide(setup, &plain_digis_table));
         TRY(setup_provide(setup, &digi_hit_column));
     }
@@ -88,7 +87,7 @@ static void use_digis(const Clusterer *clusterer, Job *job, ClusterWork *work) {
     work->run_offsets = job_table_offsets(job, job->in, "digi_runs");
     work->run_module = job_column(job, job->in, "digi_runs", "module");
     work->run_first = job_column(job, job->in, "digi_runs", "first");
-    if (clusterer->keeps_digis)
+    if (clusterer->work.settings.labels_digis)
         work->digi_module = job_output(job, "digis", "module");
     else
         ALLOCATE(job->queue, work->digi_module, table_rows(job->in, "digis"));
@@ -102,11 +101,11 @@ static void allocate_scratch(Job *job, ClusterWork *work) {
     ALLOCATE(queue, work->address, pixels);
     ALLOCATE(queue, work->origin, pixels);
     ALLOCATE(queue, work->electrons, pixels);
-    ALLOCATE(queue, work->cluster_of_pixel, pixels);
+    ALLOCATE(queue, work->root, pixels);
     ALLOCATE(queue, work->ranks, pixels);
     ALLOCATE(queue, work->spare, pixels);
     ALLOCATE(queue, work->clusters, pixels);
-    ALLOCATE(queue, work->cluster_charge, pixels);
+    ALLOCATE(queue, work->pixels, pixels);
     ALLOCATE(queue, work->hit_counts, events);
     ALLOCATE(queue, work->refused, events);
 }
@@ -133,7 +132,7 @@ static Status cluster(const void *state, Job *job) {
     work.size_x = job_output(job, "hits", "size_x");
     work.size_y = job_output(job, "hits", "size_y");
     queue_launch(queue, &write_hits_kernel, &work, events, table_rows(job->out, "hits") / events);
-    if (clusterer->keeps_digis) {
+    if (clusterer->work.settings.labels_digis) {
         work.hit_of_digi = job_output(job, "digis", "hit");
         queue_launch(queue, &label_digis_kernel, &work, events,
                      table_rows(job->in, "digis") / events);
