@@ -34,7 +34,13 @@ FUNCTION void shared_store(int *place, int value) {
     *place = value;
 }
 
-/* These three return the earlier value. Sums wrap. */
+/* These four return the earlier value. Sums wrap. */
+FUNCTION int shared_exchange(int *place, int value) {
+    int earlier = *place;
+    *place = value;
+    return earlier;
+}
+
 FUNCTION int shared_add(int *place, int value) {
     int earlier = *place;
     *place = (int)((unsigned)earlier + (unsigned)value);

@@ -23,6 +23,7 @@ typedef struct {
 #define count_bits __popc
 #define shared_load(place) (*(const volatile int *)(place))
 #define shared_store(place, value) (*(volatile int *)(place) = (value))
+#define shared_exchange atomicExch
 #define shared_add atomicAdd
 #define shared_min atomicMin
 #define shared_max atomicMax

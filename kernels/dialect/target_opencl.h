@@ -20,6 +20,7 @@ typedef struct {
 #define count_bits popcount
 #define shared_load(place) atomic_or(place, 0)
 #define shared_store atomic_xchg
+#define shared_exchange atomic_xchg
 #define shared_add atomic_add
 #define shared_min atomic_min
 #define shared_max atomic_max
