@@ -1,12 +1,14 @@
 /* The one list of detectors. */
 #include "lib/alice/its.h"
 #include "lib/cms/pixel.h"
+#include "lib/lhcb/velo.h"
 
 #include <string.h>
 
 const Detector *const detectors[] = {
     &cms_pixel_detector,
     &alice_its_detector,
+    &lhcb_velo_detector,
 };
 const int detector_count = COUNT_OF(detectors);
 _Static_assert(COUNT_OF(detectors) <= MAX_DETECTORS, "raise MAX_DETECTORS");
