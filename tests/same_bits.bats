@@ -53,7 +53,7 @@ allocations_to_track() {
     dense=$(allocations_to_track "$BATS_FILE_TMPDIR/dense.bin")
     sparse=$(allocations_to_track sparse.bin)
     echo "allocations: $dense against $sparse"
-    ((dense > sparse + 10))
+    ((dense > sparse))
 }
 
 @test "the busy and the dense event are reconstructed in full" {
@@ -150,9 +150,6 @@ allocations_to_track() {
     [[ -s oclgrind.icd ]] || skip "oclgrind is not installed"
     awk '/^MemAvailable/ { exit $2 < 6e6 }' /proc/meminfo || skip "oclgrind needs 6 GB of free memory"
     helper repack "$TINY/raw.bin" raw.bin raw-bin first
-    # A batch's events share the triplet search's threads. Seven empty ones shrink its scratch,
-    # of which the race detector keeps a shadow some fifty times as large.
-    truncate -s +$((7 * 4)) raw.bin
     chain_job raw.bin -b cpu >cpu.arrows
     # Optimised or inlined, the kernels use LLVM intrinsics that Oclgrind lacks.
     OCLGRIND_BUILD_OPTIONS='-cl-opt-disable -Dalways_inline=noinline' OCL_ICD_VENDORS=$PWD XDG_CACHE_HOME=$PWD \

@@ -16,17 +16,19 @@ enum {
     MOST_PARTNERS = 4, /* layers searched on each side of a middle hit */
     MOST_LAYERS_ON_TRACK = 5,
     MOST_HITS_ON_TRACK = 2 * MOST_LAYERS_ON_TRACK, /* where modules overlap */
-    TEAM_LIST_WORDS = 16, /* the triplet search has four lists of four fields */
+    SEARCH_LIST_WORDS = 13,                        /* three lists of four fields, and a radius */
+    MARKS_PER_WORD = 32,
     Z_BINS = 4096,
     /* A layer's map of dead chips has a bit for each cell, by z or r and then by azimuth. */
     MAP_BITS = 7,
     MAP_CELLS = 1 << MAP_BITS,
     MAP_WORDS = MAP_CELLS * MAP_CELLS / 32,
 
-    /* An event with more combinations of three hits in their windows, or more candidates, is
+    /* An event with more combinations of two or three hits in their windows, or more candidates, is
        skipped. */
     COMBINATION_UNIT = 1 << 17,
     MOST_COMBINATION_UNITS = 1 << 20,
+    MOST_MARK_WORDS = 1 << 24,
     MOST_CANDIDATES = 1 << 23,
     MOST_CONTINUATIONS = 255, /* of one triplet */
 };
@@ -59,6 +61,12 @@ DEFINE_RECORD(TrackHit, TRACK_HIT_FIELDS);
     Integer phi, cot_sizes;
 DEFINE_RECORD(SearchHit, SEARCH_HIT_FIELDS);
 
+/* The helix through the beam line, a middle hit and `hit`. */
+#define DOUBLET_FIELDS(Real, Integer) \
+    Real bend, cot, inverse_arc;      \
+    Integer hit;
+DEFINE_RECORD(Doublet, DOUBLET_FIELDS);
+
 /* The covariance is of phi, tip, q/pt, cot theta and zip. `hits` has two places for each layer. */
 #define FITTED_TRACK_FIELDS(Real, Integer)         \
     Integer phi;                                   \
@@ -75,7 +83,8 @@ enum { FATE_TRACK, FATE_UNPROMISING, FATE_LOST_HITS, FATE_FAILED_FIT, FATE_TWIN,
 
 /* What the host reads between kernels to size the next arrays. */
 typedef struct {
-    int32_t refused, combination_units, longest_list;
+    int32_t refused, combination_units, longest_list, mark_words, reserved_words;
+    int32_t doublets[2];
     int32_t triplets, chains, winners, tracks, track_hits;
 } TrackCounts;
 
@@ -86,6 +95,7 @@ typedef struct {
     float kink_per_bend;  /* in azimuth, from one layer, for a fast particle at normal incidence */
     float length_per_cot; /* of a barrel cluster, in pixels */
     float least_score;
+    int32_t list_room;
 } TrackSettings;
 
 #define TRACK_ARRAYS(ARRAY)                                                           \
@@ -104,12 +114,21 @@ typedef struct {
     ARRAY(int32_t, windows)       /* a begin and a count for each side and partner */ \
     ARRAY(int32_t, triplet_start) /* of the triplets with this middle hit */          \
     ARRAY(int32_t, best_score)                                                        \
-    /* Triplets in the order found: inner, middle and outer hit, and rank. */         \
-    ARRAY(const int32_t, list_offsets)                                                \
-    ARRAY(int32_t, team_lists)                                                        \
-    ARRAY(const int32_t, found_offsets)                                               \
-    ARRAY(int32_t, found)                                                             \
-    /* The same by middle hit, and the first of the chains that each starts. */       \
+    /* The search with vectors. */                                                    \
+    ARRAY(int32_t, search_lists)                                                      \
+    /* The search with threads. */                                                    \
+    ARRAY(const int32_t, mark_offsets)                                                \
+    ARRAY(uint32_t, marks)                                                            \
+    ARRAY(int32_t, doublet_start)                                                     \
+    ARRAY(const int32_t, inner_offsets)                                               \
+    ARRAY(Doublet, inner_doublets)                                                    \
+    ARRAY(const int32_t, outer_offsets)                                               \
+    ARRAY(Doublet, outer_doublets)                                                    \
+    ARRAY(int32_t, middle_of_outer)                                                   \
+    ARRAY(int32_t, first_match)                                                       \
+    ARRAY(int32_t, match_start)                                                       \
+    /* Triplets, and the first of the chains that each starts. */                     \
+    ARRAY(const int32_t, triplet_offsets)                                             \
     ARRAY(int32_t, triplets)                                                          \
     ARRAY(int32_t, chain_start)                                                       \
     /* Candidates: the triplets, then the chains. */                                  \
@@ -151,7 +170,13 @@ DEFINE_WORK(TrackWork, TRACK_ARRAYS, TrackSettings);
 enum { WINDOW_COLUMNS = 4 * MOST_PARTNERS + 1, TRIPLET_COLUMNS = 4, SELECTION_COLUMNS = 6 };
 
 DECLARE_KERNEL(index_hits);
-DECLARE_KERNEL(find_triplets);
+DECLARE_KERNEL(search_triplets); /* on a CPU; on a GPU, the next six */
+DECLARE_KERNEL(count_doublets);
+DECLARE_KERNEL(place_doublets);
+DECLARE_KERNEL(fill_doublets);
+DECLARE_KERNEL(count_matches);
+DECLARE_KERNEL(place_matches);
+DECLARE_KERNEL(fill_matches);
 DECLARE_KERNEL(link_triplets);
 DECLARE_KERNEL(list_candidates);
 DECLARE_KERNEL(score_candidates);

@@ -70,21 +70,20 @@ FUNCTION GLOBAL int32_t *window_column(Hits hits, int side, int partner) {
     return hits.windows + (size_t)(2 * (side * MOST_PARTNERS + partner)) * hits.count;
 }
 
-/* Whether a hit has others in its windows on both sides. */
-FUNCTION GLOBAL int32_t *can_be_middle(Hits hits) {
+/* The words that hold a bit for each hit in its windows; 0 unless it has some on both sides. */
+FUNCTION GLOBAL int32_t *mark_words(Hits hits) {
     return hits.windows + (size_t)(WINDOW_COLUMNS - 1) * hits.count;
 }
 
 typedef struct {
     int room;
     GLOBAL int32_t *inner, *middle, *outer;
-    GLOBAL int32_t
-        *extra; /* as found: the rank in the team's block; by middle hit: the next triplet */
+    GLOBAL int32_t *next; /* the first triplet that continues it */
 } Triplets;
 
-FUNCTION Triplets triplets_in(const Work *work, GLOBAL int32_t *table, int event) {
-    int room = work->found_offsets[event + 1] - work->found_offsets[event];
-    GLOBAL int32_t *start = table + (size_t)work->found_offsets[event] * TRIPLET_COLUMNS;
+FUNCTION Triplets triplets_of(const Work *work, int event) {
+    int room = work->triplet_offsets[event + 1] - work->triplet_offsets[event];
+    GLOBAL int32_t *start = work->triplets + (size_t)work->triplet_offsets[event] * TRIPLET_COLUMNS;
     Triplets triplets = {room, start, start + room, start + 2 * room, start + 3 * room};
     return triplets;
 }

@@ -53,7 +53,6 @@ FUNCTION void store_sorted_hits(const Work *work, Hits hits, GLOBAL const TrackH
                              STEEPEST_COT);
         SearchHitLanes searched = {hit.r, hit.z, hit.phi, pack_cot_sizes(least, most)};
         list_store(SearchHit, hits.search, i, searched, live);
-        store_int(hits.triplet_start + i, 0, live);
         store_int(hits.best_score + i, 0, live);
     }
     barrier_in_group();
@@ -99,40 +98,51 @@ FUNCTION Ints store_window(const Work *work, Hits hits, int i, Mask live, const 
     return count;
 }
 
+FUNCTION void add_up_to(GLOBAL int32_t *total, Ints amounts, int limit,
+                        GLOBAL TrackCounts *counts) {
+    int amount = lane_sum(amounts);
+    if (amount > 0 && shared_add(total, amount) >= limit - amount)
+        shared_store(&counts->refused, 1);
+}
+
 FUNCTION void find_windows(const Work *work, Hits hits, int layer_index,
                            GLOBAL TrackCounts *counts) {
     GLOBAL const Layer *layer = &work->layers[layer_index];
     int first = layer_start(hits, layer_index), count = layer_start(hits, layer_index + 1) - first;
     if (THREAD == 0)
         hits.layer_density[layer_index] = (float)count * layer->density_per_hit;
-    Ints longest_list = ints(0), units = ints(0);
+    Ints longest_list = ints(0), units = ints(0), all_words = ints(0);
     FOR_EACH_LANE (k, count) {
         int i = first + k;
         Mask live = lanes_below(k, count);
         SearchHitLanes hit;
         list_load(SearchHit, hit, hits.search, i, live);
         CotRange cot = cot_range(work, &hit);
-        Ints listed[2] = {ints(0), ints(0)};
+        Ints listed[2] = {ints(0), ints(0)}, words = ints(0);
         UNROLL
         for (int side = INWARD; side <= OUTWARD; side++)
-            for (int partner = 0; partner < layer->partner_count[side]; partner++)
-                listed[side] +=
+            for (int partner = 0; partner < layer->partner_count[side]; partner++) {
+                Ints size =
                     store_window(work, hits, i, live, &hit, cot, layer->partners[side][partner],
                                  side, window_column(hits, side, partner));
+                listed[side] += size;
+                words += (Ints)((Uints)(size + MARKS_PER_WORD - 1) / MARKS_PER_WORD);
+            }
         Floats combinations = to_floats(listed[INWARD]) * to_floats(listed[OUTWARD]);
-        store_int(can_be_middle(hits) + i, one_if(combinations > 0.0f), live);
-        longest_list =
-            greater_int(longest_list, choose_int(combinations > 0.0f,
-                                                 greater_int(listed[INWARD], listed[OUTWARD]), 0));
+        Mask searches = combinations > 0.0f;
+        store_int(mark_words(hits) + i, words = choose_int(searches, words, 0), live);
+        longest_list = greater_int(
+            longest_list, choose_int(searches, greater_int(listed[INWARD], listed[OUTWARD]), 0));
+        all_words = lesser_int(all_words + words, MOST_MARK_WORDS);
         units += to_ints(
             lesser(combinations * (1.0f / COMBINATION_UNIT), (float)MOST_COMBINATION_UNITS));
         units = lesser_int(units, MOST_COMBINATION_UNITS);
     }
-    if (any_lane(longest_list > 0))
-        shared_max(&counts->longest_list, lane_maximum(longest_list));
-    if (any_lane(units > 0) && shared_add(&counts->combination_units, lane_sum(units)) >=
-                                   MOST_COMBINATION_UNITS - lane_sum(units))
-        shared_store(&counts->refused, 1);
+    if (!any_lane(longest_list > 0))
+        return;
+    shared_max(&counts->longest_list, lane_maximum(longest_list));
+    add_up_to(&counts->mark_words, all_words, MOST_MARK_WORDS, counts);
+    add_up_to(&counts->combination_units, units, MOST_COMBINATION_UNITS, counts);
 }
 
 GROUP_KERNEL(index_hits) {

@@ -1,45 +1,29 @@
-/* Puts the triplets in an order that no backend changes, and joins those that share two hits into
- * chains. Triplets and chains are the candidates. */
+/* Joins triplets that share two hits into chains. Triplets and chains are the candidates. */
 #include "kernels/cms/track_event.h"
 #include "kernels/common/scan.h"
 
 enum { NO_TRIPLET = -1 };
 
 FUNCTION GLOBAL int32_t *chain_start_of(const Work *work, int event) {
-    return work->chain_start + work->found_offsets[event] + event;
-}
-
-FUNCTION void order_triplets(Hits hits, Triplets found, int count, Triplets ordered) {
-    FOR_EACH (i, count) {
-        int middle = found.middle[i];
-        int place = hits.triplet_start[middle & -WIDTH] + found.extra[i];
-        ordered.inner[place] = found.inner[i];
-        ordered.middle[place] = middle;
-        ordered.outer[place] = found.outer[i];
-    }
-    barrier_in_group();
+    return work->chain_start + work->triplet_offsets[event] + event;
 }
 
 /* Counts the triplets that continue each, and notes the first. */
 FUNCTION void count_continuations(Hits hits, Triplets triplets, int count,
                                   GLOBAL int32_t *continuations, GLOBAL int32_t *refused) {
-    FOR_EACH_TEAM (triplet, count) {
+    FOR_EACH (triplet, count) {
         int outer = triplets.outer[triplet], middle = triplets.middle[triplet];
         int i = hits.triplet_start[outer], end = hits.triplet_start[outer + 1];
         int total = 0, first = NO_TRIPLET;
         do {
-            Mask live = lanes_below(i + TEAM_THREAD, end);
-            Vote continuing =
-                team_vote(live & (load_int(triplets.inner + i + TEAM_THREAD, live) == middle));
-            int lowest = i + vote_count(~continuing & (continuing - 1));
-            first = total == 0 ? lowest : first;
-            total += vote_count(continuing);
-            i += TEAM_LANES;
+            Mask live = lanes_below(i, end);
+            unsigned continuing = mask_bits(live & (load_int(triplets.inner + i, live) == middle));
+            first = total == 0 ? i + (int)count_bits(~continuing & (continuing - 1)) : first;
+            total += (int)count_bits(continuing);
+            i += WIDTH;
         } while (i < end);
-        if (TEAM_THREAD == 0) {
-            continuations[triplet] = total > MOST_CONTINUATIONS ? 0 : total;
-            triplets.extra[triplet] = total > 0 ? first : NO_TRIPLET;
-        }
+        continuations[triplet] = total > MOST_CONTINUATIONS ? 0 : total;
+        triplets.next[triplet] = total > 0 ? first : NO_TRIPLET;
         if (total > MOST_CONTINUATIONS)
             shared_store(refused, 1);
     }
@@ -47,12 +31,10 @@ FUNCTION void count_continuations(Hits hits, Triplets triplets, int count,
 
 GROUP_KERNEL(link_triplets) {
     Hits hits = hits_of(work, group.item);
-    Triplets triplets = triplets_in(work, work->triplets, group.item);
+    Triplets triplets = triplets_of(work, group.item);
     GLOBAL TrackCounts *counts = &work->counts[group.item];
     GLOBAL int32_t *chain_start = chain_start_of(work, group.item);
-    int count = counts->triplets <= triplets.room ? counts->triplets : 0;
-    scan_in_group(group, hits.triplet_start, count > 0 ? hits.count : 0);
-    order_triplets(hits, triplets_in(work, work->found, group.item), count, triplets);
+    int count = triplets.room > 0 ? counts->triplets : 0;
     count_continuations(hits, triplets, count, chain_start, &counts->refused);
     scan_in_group(group, chain_start, count);
     if (THREAD == 0)
@@ -62,10 +44,10 @@ GROUP_KERNEL(link_triplets) {
 /* Each continuation makes a chain of four hits, and of five if it is continued in its turn. */
 FUNCTION void list_chains(Triplets triplets, int triplet, Candidates candidates, int chain,
                           int end) {
-    for (int next = triplets.extra[triplet]; chain < end; next++) {
+    for (int next = triplets.next[triplet]; chain < end; next++) {
         if (triplets.inner[next] != triplets.middle[triplet])
             continue;
-        int after = triplets.extra[next];
+        int after = triplets.next[next];
         candidate_column(candidates, 0)[chain] = triplets.inner[triplet];
         candidate_column(candidates, 1)[chain] = triplets.middle[triplet];
         candidate_column(candidates, 2)[chain] = triplets.outer[triplet];
@@ -76,7 +58,7 @@ FUNCTION void list_chains(Triplets triplets, int triplet, Candidates candidates,
 }
 
 SPREAD_KERNEL(list_candidates) {
-    Triplets triplets = triplets_in(work, work->triplets, group.item);
+    Triplets triplets = triplets_of(work, group.item);
     Candidates candidates = candidates_of(work, group.item);
     GLOBAL const int32_t *chain_start = chain_start_of(work, group.item);
     int count = candidates.count > 0 ? work->counts[group.item].triplets : 0;
@@ -87,7 +69,7 @@ SPREAD_KERNEL(list_candidates) {
         store_int(candidate_column(candidates, 2) + i, load_int(triplets.outer + i, live), live);
         store_int(candidate_column(candidates, 3) + i, NO_HIT, live);
         store_int(candidate_column(candidates, 4) + i, NO_HIT, live);
-        FOR_CHOSEN_LANES (triplet, i, live & (load_int(triplets.extra + i, live) != NO_TRIPLET))
+        FOR_CHOSEN_LANES (triplet, i, live & (load_int(triplets.next + i, live) != NO_TRIPLET))
             list_chains(triplets, triplet, candidates, count + chain_start[triplet],
                         count + chain_start[triplet + 1]);
     }

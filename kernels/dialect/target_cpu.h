@@ -18,6 +18,7 @@
 #define THREAD 0
 #define THREADS 1
 #define TEAM_THREADS 1
+#define count_bits __builtin_popcount
 
 typedef struct {
     int item;
@@ -110,3 +111,8 @@ FUNCTION float float_of_bits(int bits) {
 
 #define GROUP_KERNEL(name) CPU_KERNEL(name, false)
 #define SPREAD_KERNEL(name) CPU_KERNEL(name, true)
+#define UNUSED_KERNEL(name) \
+    SPREAD_KERNEL(name) {   \
+        (void)work;         \
+        __builtin_trap();   \
+    }

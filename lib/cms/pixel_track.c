@@ -3,17 +3,13 @@
 #include "lib/cms/pixel_conditions.h"
 #include "lib/cms/pixel_hits.h"
 #include "lib/cms/pixel_layers.h"
+#include "lib/cms/pixel_tracking.h"
 #include "lib/common/tracks.h"
 
 #include <math.h>
 
 #define GEV_PER_TESLA_CM 0.00299792458f
 #define HIGHLAND_GEV 0.0118f /* 13.6 MeV, times the logarithmic term for a few percent of X0 */
-
-enum {
-    SEARCH_THREADS = 1 << 18, /* for a whole batch: enough to fill a GPU */
-    MOST_LIST_BYTES = 384 << 20,
-};
 
 typedef struct {
     TrackWork work;
@@ -102,122 +98,6 @@ static Status check_input(const void *state, const Batch *batch, int event) {
     return check_hits(batch, event);
 }
 
-/* A batch in the middle of tracking. */
-typedef struct {
-    Job *job;
-    Queue *queue;
-    int events;
-    TrackWork work;
-    TrackCounts *counts; /* on the host */
-    int32_t *sizes;      /* a number for each event, on its way to being offsets */
-} Tracking;
-
-static Status read_counts(Tracking *tracking) {
-    tracking->counts = queue_download(tracking->queue, tracking->work.counts,
-                                      (size_t)tracking->events * sizeof(TrackCounts));
-    TRY(queue_wait(tracking->queue));
-    for (int event = 0; event < tracking->events; event++) {
-        const TrackCounts *counts = &tracking->counts[event];
-        if (counts->refused || counts->triplets > MOST_CANDIDATES - counts->chains)
-            job_abandon(tracking->job, event, EVENT_SKIPPED, ERROR_TOO_MANY_COMBINATIONS);
-    }
-    return STATUS_OK;
-}
-
-/* Turns a size for each event into offsets on the device, and returns their total. */
-static size_t place_events(Tracking *tracking, const int32_t *sizes, const int32_t **offsets) {
-    const int32_t *host = job_offsets_from_counts(tracking->job, sizes);
-    *offsets = job_upload_offsets(tracking->job, host);
-    return host ? (size_t)host[tracking->events] : 0;
-}
-
-static void launch(Tracking *tracking, const Kernel *kernel, size_t elements) {
-    queue_launch(tracking->queue, kernel, &tracking->work, tracking->events,
-                 (int)(elements / (size_t)tracking->events));
-}
-
-static Status index_hits(Tracking *tracking) {
-    Queue *queue = tracking->queue;
-    TrackWork *work = &tracking->work;
-    size_t events = (size_t)tracking->events,
-           hits = (size_t)table_rows(tracking->job->in, "hits") + events * EVENT_SPARE;
-    USE_HIT_COLUMNS(*work, tracking->job, tracking->job->in);
-    work->counts = queue_upload(queue, queue_allocate_host(queue, events * sizeof(TrackCounts)),
-                                events * sizeof(TrackCounts));
-    ALLOCATE(queue, work->layer_density, events * SMALL_TABLE_SIZE);
-    ALLOCATE(queue, work->bucket_start, events * (HIT_BUCKETS + 1));
-    ALLOCATE(queue, work->hit_origin, hits);
-    ALLOCATE(queue, work->unsorted_hits, hits);
-    ALLOCATE(queue, work->hits, hits);
-    ALLOCATE(queue, work->hit_keys, hits);
-    ALLOCATE(queue, work->search_hits, hits * sizeof(SearchHit) / sizeof(int32_t));
-    ALLOCATE(queue, work->windows, hits * WINDOW_COLUMNS);
-    ALLOCATE(queue, work->triplet_start, hits);
-    ALLOCATE(queue, work->best_score, hits);
-    launch(tracking, &index_hits_kernel, 0);
-    return read_counts(tracking);
-}
-
-/* Gives each team lists long enough for any of its event's hits. Returns the threads for an event.
- */
-static int allocate_team_lists(Tracking *tracking) {
-    int lanes = tracking->queue->channel.device->lanes;
-    for (int event = 0; event < tracking->events; event++) {
-        int longest = tracking->counts[event].longest_list;
-        tracking->sizes[event] =
-            longest ? (longest * lanes / LIST_OVERHANG + 2) * LIST_OVERHANG : 0;
-    }
-    size_t per_team =
-        place_events(tracking, tracking->sizes, &tracking->work.list_offsets) * TEAM_LIST_WORDS;
-    int threads = SEARCH_THREADS / tracking->events;
-    double most_bytes = fmin(MOST_LIST_BYTES, (double)queue_room(tracking->queue) / 3);
-    while (threads > SPREAD_THREADS &&
-           (double)(per_team * sizeof(int32_t)) * queue_teams(tracking->queue, threads) >
-               most_bytes)
-        threads /= 2;
-    ALLOCATE(tracking->queue, tracking->work.team_lists,
-             per_team * (size_t)queue_teams(tracking->queue, threads));
-    return threads;
-}
-
-/* Searches with the given room for each event's triplets. */
-static Status search_triplets(Tracking *tracking, const int32_t *rooms) {
-    TrackWork *work = &tracking->work;
-    TRY(index_hits(tracking));
-    int threads = allocate_team_lists(tracking);
-    size_t room = place_events(tracking, rooms, &work->found_offsets);
-    ALLOCATE(tracking->queue, work->found, room * TRIPLET_COLUMNS);
-    ALLOCATE(tracking->queue, work->triplets, room * TRIPLET_COLUMNS);
-    ALLOCATE(tracking->queue, work->chain_start, room + (size_t)tracking->events);
-    queue_launch(tracking->queue, &find_triplets_kernel, work, tracking->events, threads);
-    launch(tracking, &link_triplets_kernel, 0);
-    return read_counts(tracking);
-}
-
-/* Real triplets grow with the hits, and chance ones with their cube. */
-static int32_t generous_triplet_count(int hits) {
-    const double hits_to_double = 2e4;
-    return (int32_t)fmin(hits * (1 + pow(hits / hits_to_double, 2)) + 1000, MOST_CANDIDATES);
-}
-
-/* Counting first would double the cost, so the room is a guess; a wrong one costs a second search.
- */
-static Status find_triplets(Tracking *tracking) {
-    const int32_t *hit_offsets = batch_table(tracking->job->in, "hits")->offsets;
-    int32_t *rooms = queue_allocate_host(tracking->queue, (size_t)tracking->events * sizeof *rooms);
-    TRY(tracking->queue->status);
-    for (int event = 0; event < tracking->events; event++)
-        rooms[event] = generous_triplet_count(hit_offsets[event + 1] - hit_offsets[event]);
-    TRY(search_triplets(tracking, rooms));
-    bool had_room = true;
-    for (int event = 0; event < tracking->events; event++) {
-        int triplets = tracking->counts[event].triplets;
-        had_room &= triplets <= rooms[event] || triplets > MOST_CANDIDATES;
-        rooms[event] = triplets;
-    }
-    return had_room ? STATUS_OK : search_triplets(tracking, rooms);
-}
-
 static int32_t candidate_count(const TrackCounts *counts) {
     return (int32_t)((int64_t)counts->triplets + counts->chains);
 }
@@ -226,40 +106,35 @@ static Status elect_candidates(Tracking *tracking) {
     TrackWork *work = &tracking->work;
     for (int event = 0; event < tracking->events; event++)
         tracking->sizes[event] = candidate_count(&tracking->counts[event]);
-    size_t candidates = place_events(tracking, tracking->sizes, &work->candidate_offsets);
+    size_t candidates = place_track_events(tracking, &work->candidate_offsets);
     ALLOCATE(tracking->queue, work->candidate_hits, candidates * MOST_LAYERS_ON_TRACK);
     ALLOCATE(tracking->queue, work->candidate_score, candidates);
     ALLOCATE(tracking->queue, work->candidate_rank, candidates + (size_t)tracking->events);
     ALLOCATE(tracking->queue, work->winners, candidates);
-    launch(tracking, &list_candidates_kernel, candidates);
-    launch(tracking, &score_candidates_kernel, candidates);
-    launch(tracking, &elect_candidates_kernel, 0);
-    return read_counts(tracking);
+    launch_track_kernel(tracking, &list_candidates_kernel, candidates);
+    launch_track_kernel(tracking, &score_candidates_kernel, candidates);
+    launch_track_kernel(tracking, &elect_candidates_kernel, 0);
+    return read_track_counts(tracking);
 }
 
 static Status fit_and_select(Tracking *tracking) {
     TrackWork *work = &tracking->work;
     size_t events = (size_t)tracking->events;
-    for (int event = 0; event < tracking->events; event++)
-        tracking->sizes[event] = tracking->counts[event].winners;
-    size_t winners = place_events(tracking, tracking->sizes, &work->winner_offsets);
+    size_t winners = PLACE_EVENTS(tracking, winners, &work->winner_offsets);
     ALLOCATE(tracking->queue, work->fitted, winners);
     ALLOCATE(tracking->queue, work->selection,
              (winners + events * EVENT_SPARE) * SELECTION_COLUMNS);
     ALLOCATE(tracking->queue, work->z_counts, events * (Z_BINS + 1));
-    launch(tracking, &fit_tracks_kernel, winners);
-    launch(tracking, &select_tracks_kernel, 0);
-    return read_counts(tracking);
+    launch_track_kernel(tracking, &fit_tracks_kernel, winners);
+    launch_track_kernel(tracking, &select_tracks_kernel, 0);
+    return read_track_counts(tracking);
 }
 
 static Status write_tracks(Tracking *tracking) {
     Job *job = tracking->job;
     TrackWork *work = &tracking->work;
-    for (int event = 0; event < tracking->events; event++)
-        tracking->sizes[event] = tracking->counts[event].track_hits;
-    size_t hits = place_events(tracking, tracking->sizes, &work->track_hit_offsets);
-    for (int event = 0; event < tracking->events; event++)
-        tracking->sizes[event] = tracking->counts[event].tracks;
+    size_t hits = PLACE_EVENTS(tracking, track_hits, &work->track_hit_offsets);
+    take_sizes(tracking, offsetof(TrackCounts, tracks));
     work->track_offsets = job_size_table(job, "tracks", tracking->sizes);
     TRY(job->queue->status);
     work->hit_list = job_list_output(job, "tracks", "hits", (int)hits, &work->hit_list_start);
@@ -274,7 +149,7 @@ static Status write_tracks(Tracking *tracking) {
     work->ndof = job_output(job, "tracks", "ndof");
     work->score = job_output(job, "tracks", "score");
     work->vertex = job_output(job, "tracks", "vertex");
-    launch(tracking, &write_tracks_kernel, (size_t)table_rows(job->out, "tracks"));
+    launch_track_kernel(tracking, &write_tracks_kernel, (size_t)table_rows(job->out, "tracks"));
     return job->queue->status;
 }
 
@@ -289,8 +164,10 @@ static Status write_candidates(Tracking *tracking) {
     work->listed_score = job_output(job, "candidates", "score");
     work->listed_fate = job_output(job, "candidates", "fate");
     work->listed_track = job_output(job, "candidates", "track");
-    launch(tracking, &write_candidates_kernel, (size_t)table_rows(job->out, "candidates"));
-    launch(tracking, &write_fates_of_winners_kernel, (size_t)table_rows(job->out, "tracks"));
+    launch_track_kernel(tracking, &write_candidates_kernel,
+                        (size_t)table_rows(job->out, "candidates"));
+    launch_track_kernel(tracking, &write_fates_of_winners_kernel,
+                        (size_t)table_rows(job->out, "tracks"));
     return job->queue->status;
 }
 

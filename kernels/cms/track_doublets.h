@@ -1,0 +1,99 @@
+/* The arithmetic of the search for triplets of hits that lie on a helix from the luminous region.
+ *
+ * A middle hit, a partner and the beam line fix a helix: a doublet. An inner and an outer doublet
+ * make a triplet if they agree within the scattering. Two searches use this, and find the same
+ * triplets in the same order, by middle, outer and inner hit: track_search_vectors.c suits a CPU,
+ * and track_search_threads.c a GPU. */
+#pragma once
+
+#include "kernels/cms/track_event.h"
+#include "kernels/cms/track_model.h"
+
+#define LEAST_RADIAL_STEP_CM 0.3f
+#define MATCH_SIGMAS 3.7f
+#define MATCH_Z_ERROR_CM 0.012f /* of all three hits, at MATCH_SIGMAS */
+/* How a kink at the middle hit (over r), and a miss of the beam (over r squared), part the two
+ * doublets' bends, for the usual spacing of layers. */
+#define BARREL_BEND_PER_KINK2 1.2f
+#define DISK_BEND_PER_KINK2 2.0f
+#define BARREL_BEND_PER_TIP 1.35f
+#define DISK_BEND_PER_TIP 1.8f
+
+DEFINE_RECORD_LANES(DoubletLanes, DOUBLET_FIELDS);
+
+/* How far an inner doublet may differ from an outer one, as variances. */
+#define TOLERANCE_FIELDS(Real, Integer) Real bend, cot, z, unused;
+DEFINE_RECORD(Tolerance, TOLERANCE_FIELDS);
+DEFINE_RECORD_LANES(ToleranceLanes, TOLERANCE_FIELDS);
+
+typedef struct {
+    Angle phi;
+    Floats r, z, least_cot, most_cot, least_cot_size;
+} Middle;
+
+FUNCTION Middle middle_at(const Work *work, Hits hits, int i, Mask live) {
+    SearchHitLanes hit;
+    list_load(SearchHit, hit, hits.search, i, live);
+    CotRange cot = cot_range(work, &hit);
+    Middle middle = {hit.phi, hit.r, hit.z, cot.least, cot.most, least_cot_size(&hit)};
+    return middle;
+}
+
+/* Negative for the hits from `i` that do not fit the middle hit's bend and dip, or either cluster's
+ * length. Each test is the sign of a margin, and needs no division: until it is finished, a doublet
+ * holds its turn, its rise and its chord squared. */
+FUNCTION Ints try_partners(Hits hits, Middle middle, int side, float most_bend, int i, Mask live,
+                           DoubletLanes *doublet) {
+    SearchHitLanes hit;
+    list_load(SearchHit, hit, hits.search, i, live);
+    Floats turn = radians_of(side == OUTWARD ? angle_difference(hit.phi, middle.phi)
+                                             : angle_difference(middle.phi, hit.phi));
+    Floats step = side == OUTWARD ? hit.r - middle.r : middle.r - hit.r;
+    Floats rise = side == OUTWARD ? hit.z - middle.z : middle.z - hit.z;
+    Floats least_size = greater(least_cot_size(&hit), middle.least_cot_size);
+    doublet->bend = turn;
+    doublet->cot = rise;
+    doublet->inverse_arc = multiply_add(hit.r * middle.r, turn * turn, step * step);
+    doublet->hit = lane_index(i);
+    return to_bits(step - LEAST_RADIAL_STEP_CM) |
+           to_bits(multiply_add(step, most_bend, -absolute(turn))) |
+           to_bits(multiply_add(-step, middle.least_cot, rise)) |
+           to_bits(multiply_add(step, middle.most_cot, -rise)) |
+           to_bits(multiply_add(-step, least_size, absolute(rise))) |
+           to_bits(multiply_add(step, most_cot_size(&hit), -absolute(rise)));
+}
+
+FUNCTION void finish_doublet(DoubletLanes *doublet, Mask live) {
+    doublet->inverse_arc =
+        inverse_arc_length(choose(live, doublet->inverse_arc, 1.0f), doublet->bend);
+    doublet->bend *= doublet->inverse_arc;
+    doublet->cot *= doublet->inverse_arc;
+}
+
+/* Scattering at the middle hit moves both bend and dip; missing the beam moves the bend, and the
+ * hits' errors the dip. On a disk those errors are in r, and count in z through the dip. */
+FUNCTION ToleranceLanes tolerance_of(const Work *work, DoubletLanes outer, Floats middle_r,
+                                     Mask in_barrel) {
+    Floats secant2 = multiply_add(outer.cot, outer.cot, 1.0f), inverse_r2 = 1.0f / square(middle_r);
+    Floats kink = square(MATCH_SIGMAS * work->settings.kink_per_bend * outer.bend) *
+                  choose(in_barrel, square_root(secant2), DISK_PATH);
+    Floats bend_per_kink2 =
+        choose(in_barrel, BARREL_BEND_PER_KINK2, DISK_BEND_PER_KINK2) * inverse_r2;
+    Floats bend_from_tip = choose(in_barrel, BARREL_BEND_PER_TIP, DISK_BEND_PER_TIP) *
+                           work->settings.most_tip * inverse_r2;
+    ToleranceLanes tolerance = {multiply_add(kink, bend_per_kink2, square(bend_from_tip)),
+                                kink * secant2,
+                                MATCH_Z_ERROR_CM * MATCH_Z_ERROR_CM *
+                                    choose(in_barrel, 1.0f + 0.1f * secant2, 0.3f * secant2),
+                                floats(0.0f)};
+    return tolerance;
+}
+
+/* Negative where two doublets match, inside an ellipse in bend and dip. */
+FUNCTION Ints mismatch(DoubletLanes inner, DoubletLanes outer, ToleranceLanes tolerance) {
+    Floats bend_error = inner.bend - outer.bend;
+    Floats cot_variance =
+        multiply_add(square(inner.inverse_arc + outer.inverse_arc), tolerance.z, tolerance.cot);
+    return to_bits(multiply_add(cot_variance, multiply_add(bend_error, bend_error, -tolerance.bend),
+                                square(inner.cot - outer.cot) * tolerance.bend));
+}

@@ -1,0 +1,140 @@
+/* The first half of the track step: from hits to triplets. */
+#include "lib/cms/pixel_hits.h"
+#include "lib/cms/pixel_tracking.h"
+
+#include <math.h>
+
+Status read_track_counts(Tracking *tracking) {
+    tracking->counts = queue_download(tracking->queue, tracking->work.counts,
+                                      (size_t)tracking->events * sizeof(TrackCounts));
+    TRY(queue_wait(tracking->queue));
+    for (int event = 0; event < tracking->events; event++) {
+        const TrackCounts *counts = &tracking->counts[event];
+        if (counts->refused || counts->triplets > MOST_CANDIDATES - counts->chains)
+            job_abandon(tracking->job, event, EVENT_SKIPPED, ERROR_TOO_MANY_COMBINATIONS);
+    }
+    return STATUS_OK;
+}
+
+size_t place_track_events(Tracking *tracking, const int32_t **offsets) {
+    const int32_t *host = job_offsets_from_counts(tracking->job, tracking->sizes);
+    *offsets = job_upload_offsets(tracking->job, host);
+    return host ? (size_t)host[tracking->events] : 0;
+}
+
+void take_sizes(Tracking *tracking, size_t offset) {
+    for (int event = 0; event < tracking->events; event++)
+        tracking->sizes[event] =
+            *(const int32_t *)((const char *)&tracking->counts[event] + offset);
+}
+
+void launch_track_kernel(Tracking *tracking, const Kernel *kernel, size_t elements) {
+    queue_launch(tracking->queue, kernel, &tracking->work, tracking->events,
+                 (int)(elements / (size_t)tracking->events));
+}
+
+static Status index_hits(Tracking *tracking) {
+    Queue *queue = tracking->queue;
+    TrackWork *work = &tracking->work;
+    size_t events = (size_t)tracking->events,
+           hits = (size_t)table_rows(tracking->job->in, "hits") + events * EVENT_SPARE;
+    USE_HIT_COLUMNS(*work, tracking->job, tracking->job->in);
+    work->counts = queue_upload(queue, queue_allocate_host(queue, events * sizeof(TrackCounts)),
+                                events * sizeof(TrackCounts));
+    ALLOCATE(queue, work->layer_density, events * SMALL_TABLE_SIZE);
+    ALLOCATE(queue, work->bucket_start, events * (HIT_BUCKETS + 1));
+    ALLOCATE(queue, work->hit_origin, hits);
+    ALLOCATE(queue, work->unsorted_hits, hits);
+    ALLOCATE(queue, work->hits, hits);
+    ALLOCATE(queue, work->hit_keys, hits);
+    ALLOCATE(queue, work->search_hits, hits * sizeof(SearchHit) / sizeof(int32_t));
+    ALLOCATE(queue, work->windows, hits * WINDOW_COLUMNS);
+    ALLOCATE(queue, work->triplet_start, hits);
+    ALLOCATE(queue, work->best_score, hits);
+    launch_track_kernel(tracking, &index_hits_kernel, 0);
+    return read_track_counts(tracking);
+}
+
+static void allocate_triplets(Tracking *tracking) {
+    size_t room = place_track_events(tracking, &tracking->work.triplet_offsets);
+    ALLOCATE(tracking->queue, tracking->work.triplets, room * TRIPLET_COLUMNS);
+    ALLOCATE(tracking->queue, tracking->work.chain_start, room + (size_t)tracking->events);
+}
+
+/* Real triplets grow with the hits, and chance ones with their cube. */
+static int32_t generous_triplet_count(int hits) {
+    const double hits_to_double = 2e4;
+    return (int32_t)fmin(hits * (1 + pow(hits / hits_to_double, 2)) + 1000, MOST_CANDIDATES);
+}
+
+/* Counting first would double the cost, so the room is a guess; a wrong one costs a second search.
+ */
+static Status search_with_vectors(Tracking *tracking) {
+    TrackWork *work = &tracking->work;
+    const int32_t *hit_offsets = batch_table(tracking->job->in, "hits")->offsets;
+    int longest = 0;
+    for (int event = 0; event < tracking->events; event++) {
+        tracking->sizes[event] =
+            generous_triplet_count(hit_offsets[event + 1] - hit_offsets[event]);
+        if (!tracking->counts[event].refused && tracking->counts[event].longest_list > longest)
+            longest = tracking->counts[event].longest_list;
+    }
+    work->settings.list_room =
+        (longest * tracking->queue->channel.device->lanes / LIST_OVERHANG + 2) * LIST_OVERHANG;
+    ALLOCATE(tracking->queue, work->search_lists,
+             (size_t)work->settings.list_room * SEARCH_LIST_WORDS);
+    for (bool had_room = false; !had_room;) {
+        allocate_triplets(tracking);
+        launch_track_kernel(tracking, &search_triplets_kernel, 0);
+        TRY(read_track_counts(tracking));
+        had_room = true;
+        for (int event = 0; event < tracking->events; event++) {
+            int needed = tracking->counts[event].triplets + LIST_OVERHANG;
+            had_room &= needed <= tracking->sizes[event] ||
+                        tracking->job->out->status[event] != EVENT_RECONSTRUCTED;
+            tracking->sizes[event] = needed;
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status list_doublets(Tracking *tracking, size_t *outers) {
+    Queue *queue = tracking->queue;
+    TrackWork *work = &tracking->work;
+    size_t hits = (size_t)table_rows(tracking->job->in, "hits") + (size_t)tracking->events;
+    ALLOCATE(queue, work->marks, PLACE_EVENTS(tracking, mark_words, &work->mark_offsets));
+    ALLOCATE(queue, work->doublet_start, 2 * hits);
+    launch_track_kernel(tracking, &count_doublets_kernel, hits);
+    queue_launch(queue, &place_doublets_kernel, work, 2 * tracking->events, 0);
+    TRY(read_track_counts(tracking));
+    ALLOCATE(queue, work->inner_doublets,
+             PLACE_EVENTS(tracking, doublets[INWARD], &work->inner_offsets));
+    *outers = PLACE_EVENTS(tracking, doublets[OUTWARD], &work->outer_offsets);
+    ALLOCATE(queue, work->outer_doublets, *outers);
+    ALLOCATE(queue, work->middle_of_outer, *outers);
+    launch_track_kernel(tracking, &fill_doublets_kernel, hits);
+    return STATUS_OK;
+}
+
+static Status search_with_threads(Tracking *tracking) {
+    TrackWork *work = &tracking->work;
+    size_t outers;
+    TRY(list_doublets(tracking, &outers));
+    ALLOCATE(tracking->queue, work->first_match, outers);
+    ALLOCATE(tracking->queue, work->match_start, outers + (size_t)tracking->events);
+    launch_track_kernel(tracking, &count_matches_kernel, outers);
+    launch_track_kernel(tracking, &place_matches_kernel, 0);
+    TRY(read_track_counts(tracking));
+    take_sizes(tracking, offsetof(TrackCounts, triplets));
+    allocate_triplets(tracking);
+    launch_track_kernel(tracking, &fill_matches_kernel, outers / 4);
+    return STATUS_OK;
+}
+
+Status find_triplets(Tracking *tracking) {
+    TRY(index_hits(tracking));
+    bool has_threads = tracking->queue->channel.device->group_threads > 1;
+    TRY((has_threads ? search_with_threads : search_with_vectors)(tracking));
+    launch_track_kernel(tracking, &link_triplets_kernel, 0);
+    return read_track_counts(tracking);
+}
