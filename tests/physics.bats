@@ -13,14 +13,16 @@ require_of_nominal() {
     helper require "$@" <"$BATS_FILE_TMPDIR/score.json"
 }
 
-# score_shared SAMPLE: score-pixel's figures.
+# score_shared SAMPLE: score-pixel's figures, which must also be those of compare --truth.
 score_shared() {
     local table
     main_job -k hits "$SHARED/cms-pixel/$1/raw.bin" >out.arrows
     for table in hits tracks vertices; do
         inspect --table "$table" -o "$table.csv" out.arrows
     done
-    python3 "$SHARED/tools/score-pixel" "$SHARED/cms-pixel/$1" .
+    python3 "$SHARED/tools/score-pixel" "$SHARED/cms-pixel/$1" . | tee theirs.json
+    compare --truth "$SHARED/cms-pixel/$1" --format json out.arrows >ours.json
+    helper same_figures ours.json theirs.json >&2
 }
 
 @test "the full simulation's event agrees with Patatrack" {
