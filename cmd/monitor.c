@@ -2,16 +2,18 @@
 
 static const Option options[] = {
     {"histogram", 'H', "TEXT", "such as 'tracks.pt' or 'tracks.phi vs eta where pt > 1'"},
-    {"histograms", 'f', "FILE", "read histograms from FILE"},
+    {"histograms", 'l', "FILE", "read histograms from FILE"},
     {"standard", 's', "TABLE,...", "the standard set for these tables, or all"},
     {"where", 'w', "CONDITION", "take only these events"},
     {"masked", 0, NULL, "take masked events too"},
     {"pass", 'p', NULL, "copy the stream to standard output"},
     {"merge", 0, NULL, "add up the histograms in JSON files"},
-    {"event", 0, "RUN:LUMI:EVENT", "draw this event"},
-    {"entry", 0, "N", "draw the event at this position, from 0"},
+    {"event", 'e', "RUN:LUMI:EVENT", "draw this event"},
+    {"entry", 'n', "N", "draw the event at this position, from 0"},
+    {"crystal", 0, "DETID|highest", "draw a crystal's samples and fitted pulses"},
+    {"conditions", 'c', "DIR", "for --crystal, if the conditions have moved"},
     {"curves", 0, NULL, "draw the JSON report of compare --truth"},
-    {"format", 0, "NAME", "text, json, svg, png or html; else by -o's ending"},
+    {"format", 'f', "NAME", "text, json, svg, png or html; else by -o's ending"},
     {"title", 0, "TEXT", "the heading of a picture or report"},
 };
 

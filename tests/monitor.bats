@@ -22,7 +22,7 @@ rows_in() {
 @test "Python's hist reads the JSON, and fills the same counts" {
     trigger -q -e 'odd: event % 2 == 1; late: event > 3; never: false' "$ALL" >decided.arrows
     printf '%s\r\n' '# Hard tracks' 'let is_hard = pt > 2' 'hard: pt vs eta bins 20' '  where is_hard' >list
-    monitor decided.arrows -s all -f list -o counts.json \
+    monitor decided.arrows -s all -l list -o counts.json \
         -H 'dz: tracks.zip - vertices[vertex].z from -0.05 to 0.05'
     helper check_histograms counts.json decided.arrows
 }
@@ -138,7 +138,7 @@ rows_in() {
     fails_with 2 RUN:LUMI:EVENT monitor --event 1:2 "$ALL"
     fails_with 4 /dev/full monitor -H pt -o /dev/full "$ALL"
     echo pt >list.txt
-    fails_with 2 'also an input' monitor -f list.txt -o list.txt "$ALL"
+    fails_with 2 'also an input' monitor -l list.txt -o list.txt "$ALL"
 }
 
 @test "the analyst's story gives rates, plots and a data frame" {

@@ -46,6 +46,12 @@ static const Quantity quantities[] = {
     STORED("tracks", "zip", "track z at the beam", "cm", 0),
     STORED("tracks", "chi2", "track χ²", "", IS_SPECTRUM),
     STORED("tracks", "score", "track score", "", 0),
+    STORED("tracks", "x", "track x at the beam", "cm", 0),
+    STORED("tracks", "y", "track y at the beam", "cm", 0),
+    STORED("tracks", "tx", "slope dx/dz", "", 0),
+    STORED("tracks", "ty", "slope dy/dz", "", 0),
+    STORED("tracks", "ip", "impact parameter", "cm", IS_SPECTRUM),
+    STORED("tracks", "ip_chi2", "χ² of the impact parameter", "", IS_SPECTRUM),
     {"tracks", "p", "track momentum", "GeV", IS_SPECTRUM, "pt * cosh(eta)", "pt"},
 
     STORED("vertices", "x", "vertex x", "cm", 0),
@@ -58,6 +64,16 @@ static const Quantity quantities[] = {
     STORED("vertices", "n_tracks", "tracks in the vertex", "", 0),
     STORED("vertices", "sum_pt2", "vertex Σ pT²", "GeV²", IS_SPECTRUM),
 
+    STORED("secondary_vertices", "x", "decay x", "cm", 0),
+    STORED("secondary_vertices", "y", "decay y", "cm", 0),
+    STORED("secondary_vertices", "z", "decay z", "cm", 0),
+    STORED("secondary_vertices", "var_z", "variance of decay z", "cm²", IS_SPECTRUM),
+    STORED("secondary_vertices", "doca", "distance between the tracks", "cm", 0),
+    STORED("secondary_vertices", "opening_angle", "opening angle", "rad", 0),
+    STORED("secondary_vertices", "flight_distance", "flight distance", "cm", IS_SPECTRUM),
+    STORED("secondary_vertices", "flight_chi2", "χ² of the flight", "", IS_SPECTRUM),
+    STORED("secondary_vertices", "pointing", "pointing angle", "rad", 0),
+
     CRYSTAL_FIELDS("ecal_digis"),
     CRYSTAL_FIELDS("ecal_hits"),
     STORED("ecal_hits", "energy", "crystal energy", "GeV", IS_SPECTRUM),
@@ -66,6 +82,7 @@ static const Quantity quantities[] = {
     STORED("ecal_hits", "out_of_time", "amplitude", "ADC counts", ONLY_IF_KEPT | IS_SPECTRUM),
     STORED("ecal_hits", "chi2", "pulse χ²", "", ONLY_IF_KEPT | IS_SPECTRUM),
     STORED("ecal_hits", "fit_flags", "fit flags", "", ONLY_IF_KEPT),
+    STORED("ecal_hits", "jitter_error", "error of the jitter", "clocks", ONLY_IF_KEPT),
     STORED("ecal_hits", "jitter", "jitter", "clocks", ONLY_IF_KEPT),
 
     STORED("errors", "source", "source of the error", "", 0),

@@ -1,23 +1,25 @@
 /* Which event is to be drawn, and what of it. */
 #pragma once
 
-#include "lib/core/batch.h"
-#include "lib/core/options.h"
 #include "lib/monitor/figure.h"
+#include "lib/pick/selection.h"
 
 typedef struct {
-    bool is_named; /* by its identity or its position */
-    bool has_identity;
-    uint64_t run, lumi, event;
-    long entry; /* -1 for any */
+    const Arguments *arguments;
+    Selection selection;
+    bool of_crystal;
+    long detid; /* HIGHEST_CRYSTAL for the one with most energy */
     bool is_drawn;
 } ChosenEvent;
 
+/* Whether the options ask for a drawing of one event. */
+bool asks_for_event(const Arguments *arguments);
+
+/* Into a zeroed `chosen`, whose selection is to be closed even after a failure. */
 MUST_USE Status choose_event(ChosenEvent *chosen, const Arguments *arguments);
 
 /* Fails unless such a stream has what the drawing needs. */
-MUST_USE Status prepare_drawing(ChosenEvent *chosen, const Schema *schema,
-                                const Arguments *arguments, Pool *pool);
+MUST_USE Status check_drawable(const ChosenEvent *chosen, const Schema *schema);
 
 /* Draws the first event that suits. */
 MUST_USE Status draw_if_chosen(ChosenEvent *chosen, const Batch *batch, int event, uint64_t entry,

@@ -8,7 +8,7 @@ static Status fail_foreign(const char *cause) {
 }
 
 /* NaN for null. */
-static double number_at(json_t *list, size_t position) {
+static double list_number(json_t *list, size_t position) {
     json_t *number = json_array_get(list, position);
     return json_is_number(number) ? json_number_value(number) : NAN;
 }
@@ -28,14 +28,14 @@ static Status read_axis(json_t *curve, const char *key, PlotAxis *axis, const ch
 static Status add_bins(Series *points, json_t *curve, bool log) {
     json_t *edges = json_object_get(curve, "edges"), *values = json_object_get(curve, "values");
     for (size_t bin = 0; bin < json_array_size(values); bin++) {
-        double left = number_at(edges, bin), right = number_at(edges, bin + 1);
-        double value = number_at(values, bin);
+        double left = list_number(edges, bin), right = list_number(edges, bin + 1);
+        double value = list_number(values, bin);
         if (!(left < right) || (log && left <= 0))
             return fail_foreign("the edges of a curve must rise, and match its values");
         if (!isnan(value))
             ADD_POINT(points, log ? sqrt(left * right) : (left + right) / 2, value, left, right,
-                      fmin(value, number_at(json_object_get(curve, "low"), bin)),
-                      fmax(value, number_at(json_object_get(curve, "high"), bin)));
+                      fmin(value, list_number(json_object_get(curve, "low"), bin)),
+                      fmax(value, list_number(json_object_get(curve, "high"), bin)));
     }
     return STATUS_OK;
 }
@@ -51,8 +51,8 @@ static Status draw_curve(Figure *figure, json_t *curve) {
     plot->title = phrase(figure->pool, "%s against %s", y, x);
     if (bins == 0)
         return fail_foreign("a curve has no values");
-    plot->x.low = number_at(json_object_get(curve, "edges"), 0);
-    plot->x.high = number_at(json_object_get(curve, "edges"), bins);
+    plot->x.low = list_number(json_object_get(curve, "edges"), 0);
+    plot->x.high = list_number(json_object_get(curve, "edges"), bins);
     TRY(add_series(figure, plot, (Series){.style = STYLE_INTERVALS, .points = bins}, &points));
     return add_bins(points, curve, plot->x.log);
 }

@@ -1,12 +1,11 @@
 /* The event display. Tracks are drawn through their hits, so it needs no field or geometry. */
 #include "lib/monitor/drawings.h"
 #include "lib/monitor/words.h"
-#include "lib/report/events.h"
 #include "lib/report/missing_table.h"
+#include "lib/report/values.h"
 
 #include <complex.h>
 #include <math.h>
-#include <string.h>
 
 enum { STEPS_BETWEEN_HITS = 6, NO_VERTEX = -1, LEADING_VERTEX = 0 };
 
@@ -22,7 +21,8 @@ typedef struct {
 } Positions;
 
 typedef struct {
-    Positions hits, vertices;
+    Positions hits, vertices, decays;
+    bool has_field;      /* or else the tracks are straight */
     const Table *tracks; /* NULL if there are none */
     const int32_t *vertex_of_track;
     int32_t first_track, end_track;
@@ -34,10 +34,8 @@ typedef struct {
 } Layer;
 
 static const void *column_of(const Table *table, ColumnSchema wanted) {
-    int position = table ? schema_column(table->schema, wanted.name) : -1;
-    return position >= 0 && same_column(&table->schema->columns[position], &wanted)
-               ? table->columns[position].values.host
-               : NULL;
+    int position = table ? exact_column(table->schema, &wanted) : -1;
+    return position < 0 ? NULL : table->columns[position].values.host;
 }
 
 static Positions positions_in(const Table *table, int event) {
@@ -132,7 +130,7 @@ static Status add_track(Layer layer, const Scene *scene, int32_t track) {
     add_position(layer, last);
     for (size_t i = 0; i < cell.count; i++) {
         Position next = position_at(&scene->hits, hits[i]);
-        add_arc(layer, last, next, curvature);
+        add_arc(layer, last, next, scene->has_field ? curvature : 0);
         last = next;
     }
     add_position(layer, (Position){NAN, NAN});
@@ -162,10 +160,12 @@ static Status draw_tracks(Figure *figure, const Scene *scene, bool leading) {
 
 static Scene scene_of(const Batch *batch, int event) {
     Scene scene = {.hits = positions_in(batch_table(batch, "hits"), event),
-                   .vertices = positions_in(batch_table(batch, "vertices"), event)};
+                   .vertices = positions_in(batch_table(batch, "vertices"), event),
+                   .decays = positions_in(batch_table(batch, "secondary_vertices"), event)};
     const Table *tracks = batch_table(batch, "tracks");
     if (column_of(tracks, (ColumnSchema){"hits", TYPE_INT32, ANY_LENGTH})) {
         scene.tracks = tracks;
+        scene.has_field = table_column(tracks, "pt");
         scene.vertex_of_track = column_of(tracks, (ColumnSchema){"vertex", TYPE_INT32, 1});
         scene.first_track = tracks->offsets[event];
         scene.end_track = tracks->offsets[event + 1];
@@ -200,6 +200,9 @@ Status draw_event(Figure *figure, const Batch *batch, int event) {
     TRY(draw_positions(figure, &scene.hits,
                        (Series){.style = STYLE_DOTS, .ink = INK_GREY, .title = "hits"}));
     TRY(draw_tracks(figure, &scene, true));
+    TRY(draw_positions(
+        figure, &scene.decays,
+        (Series){.style = STYLE_DIAMONDS, .ink = INK_GREEN, .title = "secondary vertices"}));
     return draw_positions(figure, &scene.vertices,
                           (Series){.style = STYLE_DIAMONDS, .ink = INK_BLACK, .title = "vertices"});
 }

@@ -1,5 +1,6 @@
 #include "lib/monitor/monitor.h"
 
+#include "lib/monitor/chosen_event.h"
 #include "lib/monitor/drawings.h"
 #include "lib/monitor/histogram_json.h"
 #include "lib/monitor/outputs.h"

@@ -27,6 +27,8 @@ static const StandardHistogram of_tracks[] = {
     {"eta", "Track pseudorapidity", "eta", NULL},
     {"phi", "Track azimuth", "phi bins 64 from -pi to pi", NULL},
     {"map", "Track occupancy", "phi bins 32 from -pi to pi vs eta bins 64", NULL},
+    {"ip", "Distance from the nearest vertex", "ip log bins 60 from 1e-4 to 10", NULL},
+    {"ip_chi2", "Significance of that distance", "ip_chi2 log bins 64 from 0.01 to 1e6", NULL},
     {"tip", "Distance from the beam", "tip from -0.2 to 0.2 log counts", NULL},
     {"zip", "Track origin along the beam", "zip from -25 to 25", NULL},
     {"chi2", "Quality of the track fit", "chi2 / ndof from 0 to 10 label \"track χ² / ndof\"",
@@ -40,6 +42,15 @@ static const StandardHistogram of_vertices[] = {
     {"xy", "Beam spot", "y bins 64 vs x bins 64", NULL},
     {"tracks", "Vertex size", "n_tracks bins 64", NULL},
     {"sum_pt2", "Vertex hardness", "sum_pt2 bins 64", NULL},
+    {0},
+};
+
+static const StandardHistogram of_secondary_vertices[] = {
+    {"flight", "Flight from the primary vertex", "flight_distance log bins 50 from 0.001 to 100",
+     NULL},
+    {"angle", "Opening of the pairs", "opening_angle bins 64", NULL},
+    {"rz", "Where the pairs start", "hypot(x, y) bins 64 label \"decay r\" vs z bins 64 log counts",
+     NULL},
     {0},
 };
 
@@ -75,6 +86,7 @@ const StandardSet standard_sets[] = {
     {"hits", "hits", of_hits},
     {"tracks", "tracks", of_tracks},
     {"vertices", "vertices", of_vertices},
+    {"secondary_vertices", "secondary vertices", of_secondary_vertices},
     {"ecal_digis", "crystals read out", of_crystals},
     {"ecal_hits", "crystal hits", of_crystals},
     {"errors", "errors", of_errors},

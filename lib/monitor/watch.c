@@ -25,11 +25,6 @@ typedef struct {
     uint64_t events, selected, masked;
 } Watch;
 
-bool asks_for_event(const Arguments *arguments) {
-    return option_text(arguments, "event") || option_text(arguments, "entry") ||
-           option_text(arguments, "crystal");
-}
-
 static Status add_request(void *context, Parser *parser, Token name) {
     Watch *watch = context;
     Request request;
@@ -122,11 +117,12 @@ static Status open_and_watch(Watch *watch, Histograms *histograms) {
     TRY(choose_event(&watch->chosen, arguments));
     TRY(stream_reader_open(&watch->reader, arguments->operands, arguments->operand_count));
     const Schema *schema = stream_reader_schema(watch->reader);
-    watch->booking.takes_masked = watch->chosen.is_named || option_text(arguments, "masked");
+    watch->booking.takes_masked =
+        watch->chosen.selection.names_events || option_text(arguments, "masked");
     TRY(booking_open(&watch->booking, schema, &watch->definitions, option_text(arguments, "where"),
                      histograms, pool));
-    TRY(watch->draws_event ? in_context(prepare_drawing(&watch->chosen, schema, arguments, pool),
-                                        "%s", stream_reader_name(watch->reader))
+    TRY(watch->draws_event ? in_context(check_drawable(&watch->chosen, schema), "%s",
+                                        stream_reader_name(watch->reader))
                            : book_histograms(watch));
     TRY(option_text(arguments, "pass") ? pass_batches(watch) : watch_batches(watch));
     if (watch->draws_event && !watch->chosen.is_drawn)
@@ -146,6 +142,7 @@ Status watch_stream(const Arguments *arguments, Histograms *histograms, Figure *
     Status status = open_and_watch(watch, histograms);
     stream_reader_close(watch->reader);
     pool_close(&watch->batch_pool);
+    selection_close(&watch->chosen.selection);
     free(watch->requests.items);
     return status;
 }

@@ -5,7 +5,4 @@
 #include "lib/monitor/figure.h"
 #include "lib/monitor/histogram.h"
 
-/* Whether the options ask for a drawing of one event. */
-bool asks_for_event(const Arguments *arguments);
-
 MUST_USE Status watch_stream(const Arguments *arguments, Histograms *histograms, Figure *figure);

@@ -8,7 +8,7 @@ a: tracks.pt log bins 4 from 0.1 to 100 log counts title "A" label "b" unit "c"
 size(tracks.hits) from 3 to 5 vs eta bins 3 where hard; decisions
 count(vertices); vertices.sum_pt2 bins 5 linear
 END
-monitor -f seeds/list -o seeds/merged.json all.arrows
+monitor -l seeds/list -o seeds/merged.json all.arrows
 cat >seeds/curves <<'END'
 {"detector": "d", "events": 1, "curves": [{"x": {"label": "x", "unit": "cm", "log": true},
  "y": {"label": "y", "unit": ""}, "edges": [1, 2, 4], "values": [1, null], "low": [0, null], "high": [2, null]}]}
