@@ -118,6 +118,68 @@ rows_in() {
     fails_with 3 '--keep hits' monitor --entry 0 vertices.arrows
 }
 
+# series_drawn NUMBER ARGUMENT...: the points of one series, from 1, as monitor gives them to gnuplot.
+series_drawn() {
+    mkdir -p stand_in
+    printf '#!/bin/sh\nexec cat\n' >stand_in/gnuplot
+    chmod +x stand_in/gnuplot
+    PATH=$PWD/stand_in:$PATH monitor --format svg "${@:2}" |
+        awk -v wanted="$1" '/^e$/ { ended++ } /^[-0-9]/ && ended == wanted - 1'
+}
+
+@test "the tracks that are drawn pass through their hits" {
+    local hit track_hits
+    series_drawn 1 --entry 0 "$TINY/all.arrows" >lines
+    series_drawn 3 --entry 0 "$TINY/all.arrows" >>lines
+    inspect --entry 0 --table hits --columns x,y,z "$TINY/all.arrows" | tail -n +2 >hits.csv
+    track_hits=$(inspect --entry 0 --table tracks --columns hits "$TINY/all.arrows" | sed -n 2p)
+    [[ -n $track_hits ]]
+    for hit in $track_hits; do
+        sed -n "$((hit + 1))p" hits.csv | cat - lines | awk -F'[, ]' '
+            NR == 1 { r = sqrt($1 ^ 2 + $2 ^ 2); z = $3; next }
+            ($1 - z) ^ 2 + ($2 - r) ^ 2 < 1e-8 { found = 1 } END { exit !found }'
+    done
+}
+
+@test "a crystal's pulses add up to its samples" {
+    local detid
+    simulate --detector cms-ecal --events 1 -o ecal
+    unpack -k all -c ecal/conditions ecal/events.raw | tee digis.arrows | multifit >hits.arrows
+    # One with a pulse of 100 to 1000 counts, after one of over 30 two crossings before.
+    detid=$(inspect --table ecal_hits --columns detid,amplitude,out_of_time hits.arrows |
+        awk -F'[, ]' 'NR > 1 && $2 > 100 && $2 < 1000 && $6 > 30 { detid = $1 } END { print detid }')
+    series_drawn 1 --crystal "$detid" hits.arrows >fitted
+    series_drawn 4 --crystal "$detid" hits.arrows | paste fitted - |
+        awk '$1 == $3 && ($2 - $4) ^ 2 < 15 ^ 2 { near++ } $4 > 100 { high++ } END { exit near < 10 || !high }'
+    series_drawn 1 --crystal "$detid" digis.arrows >samples
+    series_drawn 4 --crystal "$detid" hits.arrows | cmp - samples
+
+    detid=$(inspect --table ecal_hits --columns energy,detid hits.arrows | sort -g | sed -n '$s/.*,//p')
+    monitor --crystal highest -o pulses.svg hits.arrows
+    shows pulses.svg "Crystal $detid" 'time from the first sample (ns)' 'in time'
+    monitor -s ecal_hits hits.arrows | grep -q 'Occupancy of the barrel: [1-9]'
+    fails_with 3 'has that crystal' monitor --crystal 1 hits.arrows
+    unpack -c ecal/conditions ecal/events.raw | multifit >plain.arrows
+    fails_with 3 '--keep ecal_digis' monitor --crystal highest plain.arrows
+}
+
+@test "compare's curves are drawn" {
+    compare --truth "$SAMPLE" --format json "$ALL" >truth.json
+    monitor --curves truth.json -o curves.svg
+    shows curves.svg 'cms-pixel against the truth, 6 events' 'True pt (GeV)' 'pt resolution (%)'
+    series_drawn 1 --curves truth.json | awk '$3 < $1 && $1 < $4 && $5 <= $2 && $2 <= $6 && $6 <= 1 { n++ }
+        END { exit n < 3 || n < NR }'
+}
+
+@test "the VELO gets the histograms that its columns allow" {
+    simulate --detector lhcb-velo --events 3 -o velo
+    unpack -k hits -c velo/conditions velo/events.mdf | pixel-cluster | track | vertex --secondary >velo.arrows
+    monitor --format json velo.arrows | cut -d'"' -f2 | xargs >names
+    grep -q 'hits_xy hits_size tracks tracks_eta .* tracks_ip .* vertices_tracks secondary_vertices ' names
+    monitor --entry 0 -o event.svg velo.arrows
+    shows event.svg 'r (cm)'
+}
+
 @test "without gnuplot the counts are still written" {
     fails_with 4 'cannot run gnuplot' env PATH=/nowhere "$(command -v monitor)" -H pt \
         -o plot.png -o counts.json "$ALL"
@@ -135,7 +197,7 @@ rows_in() {
     fails_with 2 'does not end in' monitor -o plot.pdf "$ALL"
     fails_with 2 'do not go together' monitor --entry 0 -H pt "$ALL"
     fails_with 2 'needs standard output' monitor --pass --format json "$ALL"
-    fails_with 2 RUN:LUMI:EVENT monitor --event 1:2 "$ALL"
+    fails_with 2 RUN:LUMI:EVENT monitor --event 1:x "$ALL"
     fails_with 4 /dev/full monitor -H pt -o /dev/full "$ALL"
     echo pt >list.txt
     fails_with 2 'also an input' monitor -l list.txt -o list.txt "$ALL"

@@ -55,10 +55,13 @@ rows_of() {
 }
 
 @test "a line reads the module of compact digis" {
-    local count line
+    local backend count line
     count=$(inspect --table digis "$ALL" | awk -F, '$1 == 2 && $5 < 96 && $8 > 50' | wc -l)
     line="inner: count(digis, module < 96 && adc > 50) == $count"
-    [[ $(trigger -q -e "$line" "$DIGIS" | fired inner) == 2 ]]
+    for backend in cpu $OTHER_BACKENDS; do
+        chain -q -b "$backend" unpack -c "$CONDITIONS" "$SAMPLE/raw.bin" 'then' trigger -e "$line" >decided.arrows
+        [[ $(fired inner <decided.arrows) == 2 ]]
+    done
 }
 
 @test "a prescale follows the line's name and the event's identity alone" {
@@ -93,6 +96,12 @@ rows_of() {
     trigger -q --drop -e true second.arrows >dropped.arrows
     diff <(rows_of tracks dropped.arrows) <(rows_of tracks "$ALL" | awk -F, 'NR == 1 || $3 < 4')
     fails_with 3 'different tables' inspect first.arrows second.arrows
+}
+
+@test "a chain that is short of memory counts each event once" {
+    local stages=(trigger -e 'event % 2 == 0' --rates rates.csv "$DIGIS" "${LATER_STAGES[@]}")
+    chain -b cpu -j 1 --batch 6 --memory 24M "${stages[@]}" >/dev/null
+    grep -q '^line_1,6,3,1,3,' rates.csv
 }
 
 @test "dropping in a chain counts as in a pipeline, and may leave nothing" {

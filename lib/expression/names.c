@@ -1,8 +1,10 @@
 #include "lib/expression/names.h"
 
+#include "lib/driver/stage_kinds.h"
 #include "lib/report/missing_table.h"
+#include "lib/report/text.h"
 
-#include <stdio.h>
+#include <ctype.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 1000, MAX_STEPS = 200000 };
@@ -61,16 +63,25 @@ static const TableSchema *find_table(const Plan *plan, Token name) {
     return NULL;
 }
 
+static ShortText in_lower_case(Token name) {
+    ShortText lower = {""};
+    for (int i = 0; i < name.length && i < NAME_SIZE - 1; i++)
+        lower.text[i] = (char)tolower((unsigned char)name.start[i]);
+    return lower;
+}
+
+/* Also one that the stream could have had. */
+static bool is_table(const Plan *plan, Token name) {
+    return find_table(plan, name) || stage_making(in_lower_case(name).text);
+}
+
 Status require_table(const Plan *plan, Token name, const TableSchema **table) {
     *table = find_table(plan, name);
     if (*table)
         return STATUS_OK;
-    char text[NAME_SIZE];
-    snprintf(text, sizeof text, "%.*s", TOKEN_TEXT(name));
-    const char *known = known_table(name);
-    Status status = fail_missing_table(&plan->schema, known ? known : text);
-    return status == STATUS_BAD_INPUT ? fail_in_stream_at(name, "%s", failure_message())
-                                      : STATUS_SYSTEM;
+    __attribute__((unused)) Status failed =
+        fail_missing_table(&plan->schema, in_lower_case(name).text);
+    return fail_in_stream_at(name, "%s", failure_message());
 }
 
 InstructionKind event_field(Token name) {
@@ -82,7 +93,7 @@ InstructionKind event_field(Token name) {
 }
 
 bool names_table(const Plan *plan, const Term *term) {
-    return is_bare_name(term) && (find_table(plan, term->token) || known_table(term->token));
+    return is_bare_name(term) && is_table(plan, term->token);
 }
 
 bool compares_two_values(const Plan *plan, const Term *term) {
@@ -110,10 +121,9 @@ Status fail_unknown_name(const Plan *plan, const TableSchema *scope, Token name)
     FoundColumn found;
     const TableSchema *table;
     TableSet owners = tables_with_column(plan, name);
-    if (scope && !find_column(scope, name, &found))
-        return require_column(scope, name, &found) == STATUS_BAD_INPUT ? STATUS_BAD_INPUT
-                                                                       : STATUS_SYSTEM;
-    if (find_table(plan, name) || known_table(name)) {
+    if (scope)
+        TRY(require_column(scope, name, &found));
+    if (is_table(plan, name)) {
         TRY(require_table(plan, name, &table));
         return fail_at(name, "%s is a table; write count(%s) or name a column", table->name,
                        table->name);

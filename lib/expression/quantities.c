@@ -91,15 +91,10 @@ static const Quantity quantities[] = {
 };
 
 const Quantity *find_quantity(const char *table, Token column) {
+    if (strcmp(table, "candidates") == 0) /* they are tracks to be */
+        table = "tracks";
     for (int i = 0; i < COUNT_OF(quantities); i++)
         if (token_is(column, quantities[i].column) && strcmp(table, quantities[i].table) == 0)
             return &quantities[i];
-    return NULL;
-}
-
-const char *known_table(Token name) {
-    for (int i = 0; i < COUNT_OF(quantities); i++)
-        if (token_is(name, quantities[i].table))
-            return quantities[i].table;
     return NULL;
 }

@@ -18,6 +18,3 @@ typedef struct {
 
 /* NULL if there is none. */
 const Quantity *find_quantity(const char *table, Token column);
-
-/* Its proper spelling, if some stage makes a table of this name; otherwise NULL. */
-const char *known_table(Token name);

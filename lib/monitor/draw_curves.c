@@ -1,6 +1,7 @@
 #include "lib/monitor/drawings.h"
 #include "lib/monitor/words.h"
 
+#include <ctype.h>
 #include <math.h>
 
 static Status fail_foreign(const char *cause) {
@@ -48,7 +49,10 @@ static Status draw_curve(Figure *figure, json_t *curve) {
     TRY(add_plot(figure, (Plot){0}, &plot));
     TRY(read_axis(curve, "x", &plot->x, &x, figure->pool));
     TRY(read_axis(curve, "y", &plot->y, &y, figure->pool));
-    plot->title = phrase(figure->pool, "%s against %s", y, x);
+    bool capitalised = *x && islower((unsigned char)x[1]);
+    plot->title =
+        capitalised ? phrase(figure->pool, "%s against %c%s", y, tolower((unsigned char)*x), x + 1)
+                    : phrase(figure->pool, "%s against %s", y, x);
     if (bins == 0)
         return fail_foreign("a curve has no values");
     plot->x.low = list_number(json_object_get(curve, "edges"), 0);

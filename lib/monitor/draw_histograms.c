@@ -9,6 +9,7 @@ enum { MOST_SEPARATE_CELLS = 3000 }; /* a fuller map is one image */
 
 #define LOWEST_LOG_COUNT 0.5
 #define LONGEST_SHAPE_TO_SCALE 1.5
+#define LEAST_TOP_OF_SCALE 4 /* single entries are dark, to show on white */
 #define HEADROOM 1.08
 
 static PlotAxis plot_axis(const Axis *axis, Pool *pool) {
@@ -32,7 +33,8 @@ static PlotAxis count_axis(const Histogram *histogram, const char *label) {
             highest = fmax(highest, (double)histogram_count(histogram, x, y));
     bool log = histogram->log_counts;
     if (histogram->axis_count > 1)
-        return (PlotAxis){label, log, true, log ? 1 : 0, fmax(highest, log ? 10 : 1), NULL, 0};
+        return (PlotAxis){
+            label, log, true, log ? 1 : 0, fmax(highest, log ? 10 : LEAST_TOP_OF_SCALE), NULL, 0};
     return (PlotAxis){label,
                       log,
                       true,
@@ -88,8 +90,9 @@ static Status draw_map(Figure *figure, Plot *plot, const Histogram *histogram) {
     plot->z = plot->y;
     plot->y = plot_axis(y, figure->pool);
     double shape = (plot->y.high - plot->y.low) / (plot->x.high - plot->x.low);
-    plot->to_scale = *x->unit && strcmp(x->unit, y->unit) == 0 && !x->log && !y->log &&
-                     shape > 1 / LONGEST_SHAPE_TO_SCALE && shape < LONGEST_SHAPE_TO_SCALE;
+    plot->to_scale = (*x->unit || shape == 1) && strcmp(x->unit, y->unit) == 0 && !x->log &&
+                     !y->log && shape > 1 / LONGEST_SHAPE_TO_SCALE &&
+                     shape < LONGEST_SHAPE_TO_SCALE;
     size_t filled = 0, cells = (size_t)x->bins * (size_t)y->bins;
     for (size_t cell = 0; cell < histogram_cells(histogram); cell++)
         filled += histogram->counts[cell] > 0;

@@ -142,6 +142,7 @@ Status draw_pulses(Figure *figure, const Batch *batch, int event, int32_t digi,
     FittedFrame frame;
     Plot *plot;
     Series *samples;
+    figure->large = true;
     TRY(read_frame(batch, digis, digi, arguments, &frame));
     TRY(add_plot(figure,
                  (Plot){.title = phrase(figure->pool, "Crystal %.0f", detid),

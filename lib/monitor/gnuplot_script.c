@@ -9,6 +9,8 @@ enum {
     LARGE_PANEL_WIDTH = 720,
     LARGE_PANEL_HEIGHT = 660,
     HEADING_HEIGHT = 32,
+    FONT_POINTS = 10,
+    SVG_FONT_PIXELS = 13,
     MOST_COLUMNS = 4,
     MOST_TITLE_CHARACTERS = 64,
     FEWEST_UNITS_FOR_FREE_TICS = 8,
@@ -50,7 +52,8 @@ static void print_names(const char *name, const PlotAxis *axis, FILE *script) {
         print_string(strchr(axis->names[i], '%') ? "?" : axis->names[i], script);
         fprintf(script, " %d", i);
     }
-    fprintf(script, ") font ',%d'\n", axis->name_count > 40 ? 4 : axis->name_count > 20 ? 7 : 10);
+    int points = PANEL_HEIGHT / 2 / axis->name_count; /* so that they do not overlap */
+    fprintf(script, points < FONT_POINTS ? ") font ',%d'\n" : ")\n", points);
 }
 
 /* gnuplot labels only powers of ten, of which a short axis has too few. */
@@ -183,7 +186,7 @@ static void print_plot(const Plot *plot, Format format, FILE *script) {
     print_axis("cb", &plot->z, script);
     fputs("set cblabel offset 1.2\n", script);
     if (plot->y.low == plot->y.high)
-        fputs("set offsets 0, 0, graph 0.05, graph 0.05\n", script);
+        fputs("set autoscale yfix\nset offsets 0, 0, graph 0.05, graph 0.05\n", script);
     if (format !=
         FORMAT_TEXT) /* gnuplot leaves too little room for the last tic, and for a scale */
         fprintf(script, "set rmargin %d\n", plot->z.label ? 8 : 4);
@@ -199,7 +202,7 @@ static void print_terminal(Format format, int width, int height, FILE *script) {
         fprintf(script,
                 "set terminal %s noenhanced size %d, %d background 'white' font 'sans-serif,%d'\n",
                 format == FORMAT_PNG ? "pngcairo" : "svg", width, height,
-                format == FORMAT_PNG ? 10 : 13);
+                format == FORMAT_PNG ? FONT_POINTS : SVG_FONT_PIXELS);
 }
 
 static void print_grid(const Figure *figure, Format format, int width, int height, FILE *script) {

@@ -56,7 +56,9 @@ static Status watch_batch(Watch *watch) {
         TRY(stream_encode(watch->writer, batch, &watch->batch_pool, &message));
         TRY(stream_write(watch->writer, message));
     }
-    TRY(evaluation_start(&evaluation, &watch->booking.plan, batch, &watch->batch_pool));
+    TRY(in_context(evaluation_start(&evaluation, &watch->booking.plan, batch, &watch->batch_pool),
+                   "%s, in the batch from entry %" PRIu64, stream_reader_name(watch->reader),
+                   watch->events));
     for (int event = 0; event < batch->events; event++, watch->events++) {
         bool selected = is_selected(&watch->booking, &evaluation, event);
         watch->selected += selected;

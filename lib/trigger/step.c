@@ -108,16 +108,20 @@ static void fetch_array(Queue *queue, Array *array) {
 /* Only the columns that the lines read come from the device; counting rows needs none. */
 static Status fetch_columns(const Trigger *trigger, Queue *queue, Batch *batch) {
     const Plan *plan = &trigger->menu.plan;
-    if (trigger->reads_runs)
-        return batch_to_host(batch, queue);
     for (const Instruction *next = plan->instructions; next < plan->instructions + plan->count;
-         next++)
-        if (next->column) {
-            Column *column =
-                table_column(batch_table(batch, next->table->name), next->column->name);
+         next++) {
+        Column *column =
+            next->column ? table_column(batch_table(batch, next->table->name), next->column->name)
+                         : NULL;
+        if (column) {
             fetch_array(queue, &column->values);
             fetch_array(queue, &column->offsets);
         }
+    }
+    for (Table *table = batch->tables; table < batch->tables + batch->schema->table_count; table++)
+        if (trigger->reads_runs && !schema_table(&plan->schema, table->schema->name))
+            for (int i = 0; i < table->schema->column_count; i++)
+                fetch_array(queue, &table->columns[i].values);
     return queue_wait(queue);
 }
 
