@@ -100,7 +100,7 @@ rows_of() {
 
 @test "a chain that is short of memory counts each event once" {
     local stages=(trigger -e 'event % 2 == 0' --rates rates.csv "$DIGIS" "${LATER_STAGES[@]}")
-    chain -b cpu -j 1 --batch 6 --memory 24M "${stages[@]}" >/dev/null
+    chain -b cpu -j 1 --batch 6 --memory 12M "${stages[@]}" >/dev/null
     grep -q '^line_1,6,3,1,3,' rates.csv
 }
 

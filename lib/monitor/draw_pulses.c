@@ -35,7 +35,7 @@ Status check_pulse_tables(const Schema *schema, long detid) {
 }
 
 static double value_of(Rows rows, const char *column, int32_t row) {
-    return number_of(rows, schema_column(rows.table->schema, column), row);
+    return rows.table ? number_of(rows, schema_column(rows.table->schema, column), row) : NAN;
 }
 
 /* -1 if there is none. */
