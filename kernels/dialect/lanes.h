@@ -36,14 +36,6 @@
 #define lesser_int(a, b) lesser_ints(ints(a), ints(b))
 #define greater_int(a, b) greater_ints(ints(a), ints(b))
 
-FUNCTION Ints lesser_ints(Ints a, Ints b) {
-    return blend_ints(a < b, a, b);
-}
-
-FUNCTION Ints greater_ints(Ints a, Ints b) {
-    return blend_ints(a > b, a, b);
-}
-
 FUNCTION Ints absolute_int(Ints value) {
     return greater_ints(value, -value);
 }

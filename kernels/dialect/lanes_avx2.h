@@ -66,6 +66,10 @@ FUNCTION Floats look_up(const float *small_table, Ints index) {
                  _mm256_permutevar8x32_ps(_mm256_loadu_ps(small_table + WIDTH), (__m256i)index));
 }
 
+FUNCTION Ints join_quarters(const __m128i *quarters) {
+    return (Ints)_mm256_set_m128i(quarters[1], quarters[0]);
+}
+
 FUNCTION Floats load_quarters(const float *const *places, int offset) {
     return _mm256_loadu2_m128(places[4] + offset, places[0] + offset);
 }

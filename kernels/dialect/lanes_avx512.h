@@ -51,6 +51,13 @@ FUNCTION Floats look_up(const float *small_table, Ints index) {
     return _mm512_permutexvar_ps((__m512i)index, _mm512_loadu_ps(small_table));
 }
 
+/* Left to itself, gcc joins them in memory, where the wide load must wait for the stores. */
+FUNCTION Ints join_quarters(const __m128i *quarters) {
+    __m256i low = _mm256_set_m128i(quarters[1], quarters[0]),
+            high = _mm256_set_m128i(quarters[3], quarters[2]);
+    return (Ints)_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+}
+
 FUNCTION Floats load_quarters(const float *const *places, int offset) {
     __m512 quarters = _mm512_castps128_ps512(_mm_loadu_ps(places[0] + offset));
     quarters = _mm512_insertf32x4(quarters, _mm_loadu_ps(places[4] + offset), 1);

@@ -43,6 +43,14 @@ FUNCTION float greater_floats(float a, float b) {
     return a > b ? a : b;
 }
 
+FUNCTION int lesser_ints(int a, int b) {
+    return a < b ? a : b;
+}
+
+FUNCTION int greater_ints(int a, int b) {
+    return a > b ? a : b;
+}
+
 /* Consecutive elements; the integers may be of 8, 16 or 32 bits. A vector load ignores the mask:
  * the lanes outside it hold anything, and may lie up to one vector outside the array. */
 #define load(place, mask) ((mask) ? *(place) : 0.0f)

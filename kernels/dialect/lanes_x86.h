@@ -8,6 +8,7 @@ typedef float Floats __attribute__((vector_size(4 * WIDTH)));
 typedef int Ints __attribute__((vector_size(4 * WIDTH)));
 typedef unsigned Uints __attribute__((vector_size(4 * WIDTH)));
 typedef Ints Mask;
+typedef long long WideInts __attribute__((vector_size(4 * WIDTH))); /* as intrinsics take them */
 
 #define floats(value) ((Floats)((value) - (Floats){0}))
 #define ints(value) ((value) + (Ints){0})
@@ -19,12 +20,15 @@ typedef Ints Mask;
 #define fused_multiply_add WIDE(fmadd_ps)
 #define lesser_floats WIDE(min_ps)
 #define greater_floats WIDE(max_ps)
+#define lesser_ints(a, b) ((Ints)WIDE(min_epi32)((WideInts)(a), (WideInts)(b)))
+#define greater_ints(a, b) ((Ints)WIDE(max_epi32)((WideInts)(a), (WideInts)(b)))
 
 FUNCTION unsigned mask_bits(Mask mask);
 FUNCTION Ints blend_ints(Mask mask, Ints yes, Ints no);
 FUNCTION Ints running_sum(Ints values);
 FUNCTION Ints load_narrow(const void *place, size_t bytes, bool is_signed);
 FUNCTION void store_narrow(void *place, size_t bytes, Ints values, Mask mask);
+FUNCTION Ints join_quarters(const __m128i *quarters);
 /* 128-bit quarter k of the result comes from places[4 k]. */
 FUNCTION Floats load_quarters(const float *const *places, int offset);
 
@@ -116,15 +120,17 @@ FUNCTION Ints gather_int(const void *array, Ints index, Mask mask) {
         return ints(0);
     index &= mask;
     SPILL(unsigned, places, index);
-    const int *words = array;
-    Ints values;
+    const char *bytes = array;
+    __m128i quarters[WIDTH / 4];
     UNROLL
-    for (int lane = 0; lane < WIDTH; lane++) {
-        int word;
-        memcpy(&word, words + places[lane], sizeof word);
-        values[lane] = word;
+    for (int quarter = 0; quarter < WIDTH / 4; quarter++) {
+        int words[4];
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            memcpy(&words[i], bytes + places[4 * quarter + i] * sizeof(int), sizeof(int));
+        quarters[quarter] = _mm_setr_epi32(words[0], words[1], words[2], words[3]);
     }
-    return values & mask;
+    return join_quarters(quarters) & mask;
 }
 
 FUNCTION void prefetch(const int *array, Ints index) {
