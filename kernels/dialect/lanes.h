@@ -33,6 +33,7 @@
 #define greater(a, b) greater_floats(floats(a), floats(b))
 #define clamp_to(value, least, most) lesser(greater(value, least), most)
 #define multiply_add(a, b, c) fused_multiply_add(floats(a), floats(b), floats(c))
+#define subtract_product(from, a, b) fused_subtract_product(floats(from), floats(a), floats(b))
 #define lesser_int(a, b) lesser_ints(ints(a), ints(b))
 #define greater_int(a, b) greater_ints(ints(a), ints(b))
 

@@ -18,6 +18,7 @@ typedef int Mask;
 #define from_bits float_of_bits
 #define square_root sqrtf
 #define fused_multiply_add fmaf
+#define fused_subtract_product(from, a, b) fmaf(-(a), b, from)
 
 #define mask_bits(mask) ((mask) != 0)
 #define lowest_lane(bits) 0

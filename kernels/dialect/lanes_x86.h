@@ -18,6 +18,7 @@ typedef long long WideInts __attribute__((vector_size(4 * WIDTH))); /* as intrin
 #define from_bits(values) ((Floats)(values))
 #define square_root WIDE(sqrt_ps)
 #define fused_multiply_add WIDE(fmadd_ps)
+#define fused_subtract_product(from, a, b) WIDE(fnmadd_ps)(a, b, from)
 #define lesser_floats WIDE(min_ps)
 #define greater_floats WIDE(max_ps)
 #define lesser_ints(a, b) ((Ints)WIDE(min_epi32)((WideInts)(a), (WideInts)(b)))
