@@ -1,5 +1,6 @@
 /* The one list of detectors. */
 #include "lib/alice/its.h"
+#include "lib/cms/ecal.h"
 #include "lib/cms/pixel.h"
 #include "lib/lhcb/velo.h"
 
@@ -7,6 +8,7 @@
 
 const Detector *const detectors[] = {
     &cms_pixel_detector,
+    &cms_ecal_detector,
     &alice_its_detector,
     &lhcb_velo_detector,
 };

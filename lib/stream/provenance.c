@@ -23,7 +23,9 @@ static bool complete_and_check(json_t *provenance) {
     json_t *defaults = json_pack("{s:[], s:[], s:{}}", "commands", "keep", "conditions");
     bool completed = json_object_update_missing(provenance, defaults) == 0;
     json_decref(defaults);
-    return completed && is_text_list(json_object_get(provenance, "commands")) &&
+    const json_t *not_applied = json_object_get(provenance, "not_applied");
+    return completed && (!not_applied || is_text_list(not_applied)) &&
+           is_text_list(json_object_get(provenance, "commands")) &&
            is_text_list(json_object_get(provenance, "keep")) &&
            is_conditions_map(json_object_get(provenance, "conditions"));
 }
@@ -53,6 +55,12 @@ static Status check_covered(const json_t *one, const json_t *other) {
         if (!list_has(json_object_get(other, "keep"), entry))
             return fail(STATUS_BAD_INPUT,
                         "this stream and the first differ in --keep %s; process them separately",
+                        json_string_value(entry));
+    json_array_foreach (json_object_get(one, "not_applied"), index, entry)
+        if (!list_has(json_object_get(other, "not_applied"), entry))
+            return fail(STATUS_BAD_INPUT,
+                        "this stream and the first differ in whether the %s was applied; "
+                        "process them separately",
                         json_string_value(entry));
     const char *detector;
     json_object_foreach (json_object_get(one, "conditions"), detector, entry) {
