@@ -4,6 +4,11 @@
 #include "kernels/alice/layout.h"
 #include "lib/alice/its_conditions.h"
 #include "lib/common/binary_pixels.h"
+#include "lib/common/line_vertices.h"
+#include "lib/common/tracks.h"
+#include "lib/simulate/its_sample.h"
+
+#define BEAM_WIDTH_CM 0.005f
 
 static const char *const files[] = {ITS_SETTINGS_FILE, ITS_CHIPS_FILE};
 
@@ -57,12 +62,34 @@ static const Step cluster_step = {.state_bytes = sizeof(BinaryClusterer),
                                   .check = check_binary_digis,
                                   .run = cluster_binary_digis};
 
+static Status open_vertex_step(void *state, Setup *setup) {
+    ItsSettings its;
+    TRY(read_its_settings(setup->conditions, &its));
+    TRY(setup_require(setup, &tracks_table));
+    BeamLine beam = {
+        .x = its.beam_x, .y = its.beam_y, .width_x = BEAM_WIDTH_CM, .width_y = BEAM_WIDTH_CM};
+    return open_line_vertex_finder(state, setup, beam);
+}
+
+static const Parameter line_parameters[] = {LINE_VERTEX_PARAMETERS(0.1, 3.5, 0.15, 2)};
+
+static const Step vertex_step = {.parameters = line_parameters,
+                                 .parameter_count = COUNT_OF(line_parameters),
+                                 .state_bytes = sizeof(LineVertexFinder),
+                                 .open = open_vertex_step,
+                                 .check = check_line_vertex_input,
+                                 .run = find_line_vertices};
+
 const Detector alice_its_detector = {
     .name = "alice-its",
     .files = files,
     .file_count = COUNT_OF(files),
     .raw_format = &its_raw_format,
-    .steps = {[STAGE_UNPACK] = &its_unpack_step, [STAGE_CLUSTER] = &cluster_step},
+    .steps = {[STAGE_UNPACK] = &its_unpack_step,
+              [STAGE_CLUSTER] = &cluster_step,
+              [STAGE_TRACK] = &its_track_step,
+              [STAGE_VERTEX] = &vertex_step},
+    .simulator = &its_simulator,
     .error_texts = error_texts,
     .error_text_count = COUNT_OF(error_texts),
 };

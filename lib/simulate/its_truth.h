@@ -1,0 +1,11 @@
+/* The ITS's truth tables; see hitpipe-its(7). Each function adds one frame's rows, and before frame
+ * 0 the header. */
+#pragma once
+
+#include "lib/simulate/its_readout.h"
+
+MUST_USE Status print_its_truth(FILE *particles, FILE *clusters, long number,
+                                const SimulatedEvent *event, const ItsDetector *detector,
+                                const ItsPixels *pixels);
+
+void print_its_digis(FILE *file, long number, const ItsPixels *pixels);
