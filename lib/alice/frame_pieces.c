@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     PieceList *list;
+    const Orbit *pages;
     uint32_t orbit;
     int frame_at_crossing[ORBIT_CROSSINGS];
     Link links[LINK_SLOTS];
@@ -34,7 +35,7 @@ typedef struct {
 
 static Status find_frame(Walk *walk, uint32_t crossing, int *frame) {
     if (!walk->frame_at_crossing[crossing]) {
-        FramePieces empty = {walk->orbit, crossing, NO_PIECE, NO_PIECE, 0, 0};
+        FramePieces empty = {walk->orbit, crossing, NO_PIECE, NO_PIECE, 0, 0, walk->pages};
         TRY(APPEND(walk->list->frames, empty));
         walk->frame_at_crossing[crossing] = (int)walk->list->frames.count;
     }
@@ -236,7 +237,7 @@ static Status order_frames(Walk *walk, size_t first_frame) {
 }
 
 Status list_pieces(const Orbit *orbit, PieceList *list) {
-    Walk walk = {.list = list, .orbit = orbit->number, .first_homeless = NO_PIECE};
+    Walk walk = {.list = list, .pages = orbit, .orbit = orbit->number, .first_homeless = NO_PIECE};
     size_t first_frame = list->frames.count;
     for (const uint8_t *next = orbit->bytes; next < orbit->bytes + orbit->size;) {
         PageNote note;
@@ -249,7 +250,7 @@ Status list_pieces(const Orbit *orbit, PieceList *list) {
         page.link = note.fault ? &no_link : &walk.links[link_slot(page.header.front_end)];
         TRY(note.fault ? report_page(&walk, &page, note.fault, page.header.orbit)
                        : read_page(&walk, &page));
-        next = page.bytes + (note.fault ? sizeof(PageHeader) : page.header.used_bytes);
+        next = page.bytes + note.bytes;
     }
     TRY(report_unfinished_links(&walk));
     return order_frames(&walk, first_frame);

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t orbit, crossing;
     int first_piece, last_piece;
     size_t words, errors;
+    const Orbit *pages;
 } FramePieces;
 
 /* Zeroed, it is empty. */

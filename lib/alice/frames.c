@@ -81,7 +81,7 @@ static int32_t place_lanes(FrameHeader *header, LaneTally *tally) {
 static size_t write_frame(const PieceList *list, const FramePieces *frame, const LaneMap *map,
                           uint8_t *bytes) {
     FrameHeader *header = (FrameHeader *)bytes;
-    *header = (FrameHeader){frame->orbit, frame->crossing, 0, 0};
+    *header = (FrameHeader){frame->orbit, frame->crossing, .pages = frame->pages};
     LaneTally tally = {0};
     FOR_PIECES(piece, list, frame) {
         if (piece->count == 0)
@@ -107,9 +107,12 @@ static Status write_frames(const Orbit *orbits, PieceList *list, Pool *pool, Raw
         return fail_out_of_memory();
     LaneMap map;
     map_lanes(&map);
-    for (size_t i = 0; i < frames; i++)
-        starts[i + 1] = starts[i] + (uint32_t)write_frame(list, &list->frames.items[i], &map,
-                                                          bytes + starts[i]);
+    for (size_t i = 0; i < frames; i++) {
+        const FramePieces *frame = &list->frames.items[i];
+        starts[i + 1] = starts[i] + (uint32_t)write_frame(list, frame, &map, bytes + starts[i]);
+        ((FrameHeader *)(bytes + starts[i]))->ends_orbit =
+            i + 1 == frames || frame[1].pages != frame->pages;
+    }
     *raw = (RawBatch){.bytes = bytes, .starts = starts, .events = (int)frames};
     return STATUS_OK;
 }

@@ -10,6 +10,8 @@
 typedef struct {
     uint32_t orbit, crossing;
     int32_t errors, lanes;
+    const Orbit *pages; /* valid only from its_paged_format, until the next portion is taken */
+    bool ends_orbit;
 } FrameHeader;
 
 static inline const ErrorRow *errors_of_frame(const FrameHeader *frame) {

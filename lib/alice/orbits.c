@@ -72,7 +72,10 @@ static Status open_orbit(OrbitSorter *sorter, Orbit **place, uint32_t number) {
 }
 
 static Status append_page(OrbitSorter *sorter, Orbit *orbit, PageNote note, const uint8_t *page) {
-    size_t bytes = note.fault ? sizeof(PageHeader) : page_header_at(page).used_bytes;
+    PageHeader header = page_header_at(page);
+    size_t bytes = note.bytes = sorter->keeps_whole_pages ? header.distance_to_next
+                                : note.fault              ? sizeof header
+                                                          : header.used_bytes;
     size_t size = orbit->size + sizeof note + bytes;
     if (size > (size_t)LARGEST_RAW_EVENT_MIB << 20)
         return fail(STATUS_BAD_INPUT, "orbit %" PRIu32 " has over %d MiB, the limit", orbit->number,
@@ -154,7 +157,7 @@ static void note_link(OrbitSorter *sorter, Orbit *orbit, const PageHeader *heade
 Status sort_page(OrbitSorter *sorter, const uint8_t *page, uint64_t offset) {
     PageHeader header = page_header_at(page);
     watch_for_new_run(sorter, &header);
-    PageNote note = {(uint32_t)offset, fault_of_page(sorter, page, &header)};
+    PageNote note = {(uint32_t)offset, fault_of_page(sorter, page, &header), 0};
     if (note.fault)
         return refuse_page(sorter, page, note);
     Orbit **place = place_of(sorter, header.orbit);

@@ -11,7 +11,8 @@ enum { OPEN_ORBITS = 256, MOST_OPEN_MIB = 4096 };
 /* Precedes each page in an orbit's bytes. */
 typedef struct {
     uint32_t offset; /* in the file */
-    uint32_t fault;  /* if not 0, only the page's header follows */
+    uint32_t fault;  /* if not 0, only the page's header counts */
+    uint32_t bytes;  /* that follow */
 } PageNote;
 
 typedef struct Orbit {
@@ -30,11 +31,12 @@ typedef struct {
     Orbit *last_closed, *in_use;
     size_t open_bytes, closed_bytes;
     bool has_closed, has_odd_links;
+    bool keeps_whole_pages; /* with their padding, and even if they are refused */
     uint32_t latest_closed;
     uint8_t link_began_run[LINK_SLOTS];
 } OrbitSorter;
 
-/* `page` has the used bytes that its header states. */
+/* `page` is as long as its header states. */
 MUST_USE Status sort_page(OrbitSorter *sorter, const uint8_t *page, uint64_t offset);
 
 /* Closes every orbit; the next page starts afresh. */

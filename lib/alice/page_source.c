@@ -32,6 +32,7 @@ typedef struct {
 
     pthread_mutex_t lock; /* over `used` */
     OrbitSorter used;
+    Orbit *lent; /* the last portion's, if whole pages are kept */
 } PageSource;
 
 static Status check_page_header(const uint8_t *bytes, uint64_t offset) {
@@ -150,7 +151,12 @@ static Status take(Source *source, uint64_t ticket, Pool *pool, Portion *portion
     turnstile_leave(&pages->reading);
 
     Status assembling = assemble_frames(orbits, pool, &portion->raw);
-    move_used_orbits(pages, &pages->used, &orbits);
+    if (pages->sorter.keeps_whole_pages) {
+        move_used_orbits(pages, &pages->used, &pages->lent);
+        pages->lent = orbits;
+    } else {
+        move_used_orbits(pages, &pages->used, &orbits);
+    }
 
     turnstile_enter(&pages->numbering, ticket);
     number_frames(pages, file, portion);
@@ -162,6 +168,7 @@ static void close_pages(Source *source) {
     PageSource *pages = (PageSource *)source;
     input_close(&pages->input);
     close_orbit_sorter(&pages->sorter);
+    give_back_orbits(&pages->used, pages->lent);
     close_orbit_sorter(&pages->used);
     free(pages);
 }
@@ -182,4 +189,11 @@ static Status open_pages(Source **source, char *const *paths, int count) {
     return STATUS_OK;
 }
 
+static Status open_keeping_pages(Source **source, char *const *paths, int count) {
+    TRY(open_pages(source, paths, count));
+    ((PageSource *)*source)->sorter.keeps_whole_pages = true;
+    return STATUS_OK;
+}
+
 const RawFormat its_raw_format = {.open_source = open_pages};
+const RawFormat its_paged_format = {.open_source = open_keeping_pages};
