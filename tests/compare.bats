@@ -22,10 +22,9 @@ differs_by() {
 @test "one changed bit is caught in every column" {
     helper damage "$TINY/raw.bin" words
     pick --entry 1 damaged.raw | chain_job - -q >all.arrows
-    cd "$ROOT"
-    run "${HITPIPE_BUILD:-build}/tests/unit/flipped_bits" "$BATS_TEST_TMPDIR/all.arrows"
+    run "$BUILD/tests/unit/flipped_bits" all.arrows
     ((status == 0))
-    [[ $output == "$(($(inspect "$BATS_TEST_TMPDIR/all.arrows" | grep -c '^  .* bytes$') + 4)) columns" ]]
+    [[ $output == "$(($(inspect all.arrows | grep -c '^  .* bytes$') + 4)) columns" ]]
 }
 
 @test "a lost, an extra, a repeated and a moved event are each caught, and upset no other" {

@@ -33,12 +33,13 @@ picks() {
 @test "a list may be lines of run:lumi:event, or a table as inspect or a spreadsheet saves it" {
     printf '# from the shift log\n1:1:4\n\n1:1:2\n1:1:4' >plain
     picks '2 4' --list plain
-    printf '\xef\xbb\xbfEvents to check\r\nEvent;Lumi;Run;Why\r\n2;1;1;"hot; noisy"\r\n;;;\r\n4;1;1;\r\n' >sheet
+    printf '\xef\xbb\xbfEvents to check\r\nEvent;Lumi;Run;Why\r\n2;1;1;"hot; noisy"\r\n;;;\r\n4.0;1.0;1.0;\r\n' >sheet
     picks '2 4' --list sheet
     inspect --table digis --entry 1,3 "$STREAM" | pick --list - "$FRD" >picked.raw
     [[ $(numbers_in picked.raw) == '2 4' ]]
     printf '1:1:2\n1:1:1.2E+10\n' >rounded
     fails_with 3 "rounded, line 2: event is '1.2E\+10'" pick --list rounded "$FRD"
+    pick --list /dev/null "$STREAM" 2>&1 >/dev/null | grep 'names no event'
     fails_with 2 'both be standard input' pick --list - <"$FRD"
 }
 

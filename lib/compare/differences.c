@@ -8,8 +8,10 @@
 static const struct {
     const char *column, *table;
 } references[] = {
-    {"hit", "hits"},      {"hits", "hits"},       {"track", "tracks"},
-    {"tracks", "tracks"}, {"vertex", "vertices"},
+    {"hit", "hits"},        {"hits", "hits"},
+    {"track", "tracks"},    {"track_1", "tracks"},
+    {"track_2", "tracks"},  {"tracks", "tracks"},
+    {"vertex", "vertices"}, {"best_vertex", "vertices"},
 };
 
 /* Columns that a later stage adds to a table, or fills in. */
@@ -17,9 +19,8 @@ static const struct {
     const char *table, *column;
     StageKind stage;
 } late_columns[] = {
-    {"digis", "hit", STAGE_CLUSTER},
-    {"tracks", "vertex", STAGE_VERTEX},
-    {"tracks", "ip", STAGE_VERTEX},
+    {"digis", "hit", STAGE_CLUSTER},         {"tracks", "vertex", STAGE_VERTEX},
+    {"tracks", "best_vertex", STAGE_VERTEX}, {"tracks", "ip", STAGE_VERTEX},
     {"tracks", "ip_chi2", STAGE_VERTEX},
 };
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OFFSET_WIDTH = 8, LEAST_WORD_WIDTH = 16, LONGEST_WORD = 16 };
+enum { OFFSET_WIDTH = 8, WORD_WIDTH = 20, LONGEST_WORD = WORD_WIDTH / 2 };
 
 typedef struct {
     ErrorRow row;
@@ -17,6 +17,7 @@ typedef struct {
 struct Annotator {
     FILE *file;
     const RawKind *kind;
+    void *state;
     LIST_OF(NotedError) errors; /* of the event, by source and offset */
     const RawFragment *fragment;
     uint64_t fragments_shown;
@@ -42,17 +43,34 @@ static size_t errors_before(const Annotator *annotator, int source, uint32_t off
     return low;
 }
 
-static void show_errors_at(Annotator *annotator, uint32_t offset, size_t size) {
+/* `mark` is NULL for the errors whose offsets count within the fragments. */
+static void show_errors_at(Annotator *annotator, uint32_t offset, size_t size,
+                           const uint64_t *mark) {
     int source = annotator->fragment->source;
+    bool (*is_placed_otherwise)(const ErrorRow *) = annotator->kind->is_placed_otherwise;
     for (size_t i = errors_before(annotator, source, offset); i < annotator->errors.count; i++) {
         NotedError *error = &annotator->errors.items[i];
         if (error->row.source != source || error->row.offset - offset >= size)
             break;
-        if (!error->shown)
-            fprintf(annotator->file, "%*s  %*s  ERROR %d: %s\n", OFFSET_WIDTH, "", LEAST_WORD_WIDTH,
-                    "^^^", error->row.kind, error_kind_text(error->row.kind));
+        bool otherwise = is_placed_otherwise && is_placed_otherwise(&error->row);
+        if (error->shown || (mark ? !otherwise || error->row.word >> 8 != *mark : otherwise))
+            continue;
+        fprintf(annotator->file, "%*s  %*s  ERROR %d: %s\n", OFFSET_WIDTH, "", WORD_WIDTH, "^^^",
+                error->row.kind, error_kind_text(error->row.kind));
         error->shown = true;
     }
+}
+
+void point_at_word(Annotator *annotator, uint32_t offset, size_t size, uint64_t mark) {
+    show_errors_at(annotator, offset, size, &mark);
+}
+
+void add_to_line(Line *line, const char *format, ...) {
+    size_t used = strlen(line->text);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line->text + used, sizeof line->text - used, format, values);
+    va_end(values);
 }
 
 void annotate(Annotator *annotator, const uint8_t *word, size_t size, const char *format, ...) {
@@ -63,13 +81,13 @@ void annotate(Annotator *annotator, const uint8_t *word, size_t size, const char
     }
     uint64_t offset =
         annotator->fragment->error_base + (uint64_t)(word - annotator->fragment->bytes);
-    fprintf(annotator->file, "%*" PRIu64 "  %*s  ", OFFSET_WIDTH, offset, LEAST_WORD_WIDTH, digits);
+    fprintf(annotator->file, "%*" PRIu64 "  %*s  ", OFFSET_WIDTH, offset, WORD_WIDTH, digits);
     va_list values;
     va_start(values, format);
     vfprintf(annotator->file, format, values);
     va_end(values);
     fputc('\n', annotator->file);
-    show_errors_at(annotator, (uint32_t)offset, size);
+    show_errors_at(annotator, (uint32_t)offset, size, NULL);
 }
 
 void remark(Annotator *annotator, const char *format, ...) {
@@ -115,7 +133,7 @@ static void print_fragment(Annotator *annotator, const RawFragment *fragment) {
     fprintf(annotator->file, ": %zu bytes\n", fragment->size);
     annotator->fragment = fragment;
     annotator->fragments_shown++;
-    annotator->kind->annotate_fragment(annotator, fragment);
+    annotator->kind->annotate_fragment(annotator->state, annotator, fragment);
 }
 
 /* Those of the whole event, and of sources or words that are not shown. */
@@ -140,10 +158,11 @@ static Status print_event(Annotator *annotator, const Tour *tour, int index, boo
     TRY(list_errors(annotator, &tour->batch, index));
     fprintf(annotator->file,
             "%sevent %s, entry %" PRIu64 ": %zu bytes, %zu fragment%s, %zu error%s\n",
-            is_first ? "" : "\n", identity_text(event->identity).text, event->entry, event->size,
-            event->fragment_count, plural(event->fragment_count), annotator->errors.count,
-            plural(annotator->errors.count));
-    annotator->kind->annotate_event(annotator, event);
+            is_first ? "" : "\n", identity_text(identity_of(&tour->batch, index)).text,
+            event->entry, event->size, event->fragment_count, plural(event->fragment_count),
+            annotator->errors.count, plural(annotator->errors.count));
+    if (annotator->kind->annotate_event)
+        annotator->kind->annotate_event(annotator, event);
     uint64_t shown_before = annotator->fragments_shown;
     for (size_t i = 0; i < event->fragment_count; i++)
         if (is_shown(annotator, tour, event->fragments[i].source))
@@ -173,7 +192,8 @@ Status print_words(Tour *tour, const Output *output) {
         return fail(STATUS_BAD_INPUT,
                     "%s is a stream, which holds no raw words; give the raw file instead",
                     tour_file(tour));
-    Annotator annotator = {.file = output->file, .kind = tour->raw->kind};
+    Annotator annotator = {
+        .file = output->file, .kind = tour->raw->kind, .state = tour->raw->state};
     Status status = print_events(&annotator, tour, output);
     free(annotator.errors.items);
     return status;

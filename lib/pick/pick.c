@@ -51,35 +51,66 @@ static Status write_stream(Tour *tour, const Output *output) {
     return status;
 }
 
+static Status write_raw_event(const RawView *raw, RawOutput *output, const RawEvent *event) {
+    Status status = raw->kind->write(raw->state, output, event);
+    if (status != STATUS_BAD_INPUT)
+        return status;
+    return in_context(status, "%s: entry %" PRIu64, raw->file, event->entry);
+}
+
+/* Events that are joined go out together if one is selected. Under --invert they must all be, so
+ * that what was to be left out is. */
+static Status write_raw_batch(Tour *tour, RawOutput *output, uint64_t *selected) {
+    const RawEvent *events = tour->raw->events;
+    bool *is_selected = pool_take_zeroed(&tour->pool, (size_t)tour->batch.events);
+    if (!is_selected)
+        return fail_out_of_memory();
+    FOR_EACH_SELECTED(event, tour)
+    is_selected[event] = true;
+    for (int event = 0, joined = 0, wanted = 0; event < tour->batch.events; event++) {
+        joined++;
+        wanted += is_selected[event];
+        if (events[event].joins_next)
+            continue;
+        if (tour->selection.inverted ? wanted == joined : wanted > 0) {
+            TRY(write_raw_event(tour->raw, output, &events[event]));
+            output->events += (uint64_t)joined;
+        }
+        *selected += (uint64_t)wanted;
+        joined = wanted = 0;
+    }
+    return STATUS_OK;
+}
+
 static Status write_raw_events(Tour *tour, RawOutput *output) {
-    const RawView *raw = tour->raw;
+    uint64_t selected = 0;
     TRY(tour_advance(tour));
     while (tour->batch.events > 0) {
-        FOR_EACH_SELECTED(event, tour) {
-            Status status = raw->kind->write(raw->state, output, &raw->events[event]);
-            if (status == STATUS_BAD_INPUT)
-                return in_context(status, "%s: event %s (entry %" PRIu64 ")", raw->file,
-                                  identity_text(raw->events[event].identity).text,
-                                  raw->events[event].entry);
-            TRY(status);
-            output->events++;
-        }
+        TRY(write_raw_batch(tour, output, &selected));
         TRY(tour_advance(tour));
     }
+    if (option_text(tour->arguments, "quiet"))
+        return STATUS_OK;
+    if (selected == 0)
+        fputs("pick: no event was selected\n", stderr);
+    if (selected != output->events)
+        fprintf(stderr,
+                "pick: wrote %" PRIu64 " events for the %" PRIu64
+                " selected, since those that share raw data are not parted\n",
+                output->events, selected);
     return STATUS_OK;
 }
 
 /* After a failure, what went to standard output is a sound file of the events before it. */
 static Status write_raw(Tour *tour, const Output *file) {
     const RawView *raw = tour->raw;
-    RawOutput output = {file, raw->kind->own_format(raw->state, raw->variant),
+    RawOutput output = {file, option_text(tour->arguments, "format") != NULL,
+                        raw->kind->own_format(raw->state, raw->variant),
                         .of_source = tour->sources};
     TRY(option_choice(tour->arguments, "format", raw->kind->output_formats, &output.format));
     Status status = write_raw_events(tour, &output);
     if (raw->kind->finish && status != STATUS_SYSTEM)
         TRY(raw->kind->finish(raw->state, &output));
-    if (status == STATUS_OK && output.events == 0 && !option_text(tour->arguments, "quiet"))
-        fputs("pick: no event was selected\n", stderr);
     return status;
 }
 

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,9 @@ static bool read_number(const char **text, uint64_t *number) {
         return false;
     errno = 0;
     *number = strtoull(*text, &end, 10);
+    /* A data frame may have made floats of them, which are exact this far. */
+    if (*end == '.' && *number < UINT64_C(1) << DBL_MANT_DIG)
+        end += 1 + strspn(end + 1, "0");
     *text = end;
     return errno == 0;
 }
@@ -185,6 +189,13 @@ bool selection_needs_errors(const Selection *selection) {
     return selection->only_errors || selection->statuses;
 }
 
+bool selection_names_run_zero(const Selection *selection) {
+    bool named = selection->exact.count > 0 && selection->exact.items[0].parts[RUN].last == 0;
+    for (size_t i = 0; i < selection->loose.count; i++)
+        named |= selection->loose.items[i].parts[RUN].last == 0;
+    return named;
+}
+
 static bool is_named(Selection *selection, Identity identity, uint64_t entry) {
     EventPattern key = {
         .parts = {{.first = identity.run}, {.first = identity.lumi}, {.first = identity.event}}};
@@ -252,6 +263,9 @@ static void warn_of_absent(const EventPatterns *patterns, const char *command) {
 }
 
 void selection_warn(const Selection *selection, const char *command, uint64_t events) {
+    if (selection->names_events &&
+        selection->exact.count + selection->loose.count + selection->entries.count == 0)
+        fprintf(stderr, "%s: the list names no event\n", command);
     warn_of_absent(&selection->exact, command);
     warn_of_absent(&selection->loose, command);
     for (size_t i = 0; i < selection->entries.count; i++)

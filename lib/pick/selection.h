@@ -43,6 +43,7 @@ MUST_USE Status selection_open(Selection *selection, const Arguments *arguments)
 MUST_USE Status selection_add_list(Selection *selection, const char *name, char *text, size_t size);
 
 bool selection_needs_errors(const Selection *selection);
+bool selection_names_run_zero(const Selection *selection);
 bool selection_takes(Selection *selection, const Batch *batch, int event, uint64_t entry);
 
 /* Whether it takes none from this entry on. */

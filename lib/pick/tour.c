@@ -28,6 +28,18 @@ static bool are_regular_files(const Arguments *arguments) {
     return arguments->operand_count > 0;
 }
 
+static RawPurpose purpose_of(const Tour *tour, bool needs_errors) {
+    const Selection *selection = &tour->selection;
+    if (needs_errors || selection_needs_errors(selection))
+        return RAW_TO_CHECK;
+    if (selection_names_run_zero(selection))
+        return RAW_TO_VERIFY;
+    return selection->exact.count || selection->loose.count || tour->sources ||
+                   option_text(tour->arguments, "format")
+               ? RAW_TO_SPLIT
+               : RAW_TO_COPY;
+}
+
 Status tour_open(Tour **tour, const char *command, const Arguments *arguments, bool needs_errors) {
     Tour *made = *tour = calloc(1, sizeof *made);
     if (!made)
@@ -45,8 +57,7 @@ Status tour_open(Tour **tour, const char *command, const Arguments *arguments, b
         made->schema = stream_reader_schema(made->stream);
         return in_context(expand_schema(made->schema, &made->plain_schema), "%s", tour_file(made));
     }
-    TRY(raw_reader_open(&made->raw_reader, arguments,
-                        needs_errors || selection_needs_errors(&made->selection)));
+    TRY(raw_reader_open(&made->raw_reader, arguments, purpose_of(made, needs_errors)));
     made->raw = raw_view(made->raw_reader);
     made->schema = &made->raw->schema;
     return STATUS_OK;

@@ -21,10 +21,8 @@ typedef struct {
     FrdFileHeader2 header;
 } CmsFiles;
 
-static Status open_files(void *state, char **paths, int count, const uint8_t *bytes, size_t size) {
-    (void)paths, (void)count;
+static void open_files(void *state, const uint8_t *bytes, size_t size) {
     ((CmsFiles *)state)->input_has_header = size >= 4 && memcmp(bytes, "RAW_", 4) == 0;
-    return STATUS_OK;
 }
 
 static const char *variant_name(int variant) {
@@ -39,7 +37,7 @@ static int own_format(const void *state, int variant) {
 
 static Status add_fragment(RawFragments *fragments, const RawEvent *event, int fed, size_t offset,
                            size_t size) {
-    return APPEND(*fragments, ((RawFragment){fed, offset, event->bytes + offset, size, 0}));
+    return APPEND(*fragments, ((RawFragment){fed, offset, event->bytes + offset, size, 0, NULL}));
 }
 
 static Status split_fed_list(RawEvent *event, RawFragments *fragments) {
@@ -216,6 +214,7 @@ static Status finish_file(void *state, RawOutput *output) {
 
 const RawKind cms_raw_kind = {
     .format = &cms_raw_format,
+    .reading_format = &cms_raw_format,
     .source_name = "FED",
     .variant_name = variant_name,
     .state_bytes = sizeof(CmsFiles),

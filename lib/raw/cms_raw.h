@@ -4,7 +4,7 @@
 #include "lib/raw/raw_kind.h"
 
 void annotate_cms_event(Annotator *annotator, const RawEvent *event);
-void annotate_fed(Annotator *annotator, const RawFragment *fragment);
+void annotate_fed(void *state, Annotator *annotator, const RawFragment *fragment);
 
 /* What lies between a FED's first word and its last. */
 typedef struct {

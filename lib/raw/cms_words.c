@@ -99,7 +99,8 @@ static void annotate_body(Annotator *annotator, FedBody body) {
     annotate_plainly(annotator, body.start, (size_t)(body.end - body.start), FED_WORD_BYTES);
 }
 
-void annotate_fed(Annotator *annotator, const RawFragment *fragment) {
+void annotate_fed(void *state, Annotator *annotator, const RawFragment *fragment) {
+    (void)state;
     if (fragment->source == NO_SOURCE || fragment->size < FED_FRAME_BYTES ||
         fragment->size % FED_WORD_BYTES) {
         annotate_plainly(annotator, fragment->bytes, fragment->size, FED_WORD_BYTES);

@@ -22,33 +22,25 @@ enum {
     LAST_BARREL_FED = 645,
 };
 
-typedef struct {
-    char text[256];
-} Line;
-
-#define ADD_TO(line, ...)                                                                \
-    snprintf((line).text + strlen((line).text), sizeof(line).text - strlen((line).text), \
-             __VA_ARGS__)
-
 static Line header_fields(uint64_t word, int position) {
     Line line = {""};
     if (position == 1)
-        ADD_TO(line, "%u words, error bits 0x%02x, run %u", bits_of(word, 0, 24),
-               bits_of(word, 24, 8), bits_of(word, 32, 24));
+        add_to_line(&line, "%u words, error bits 0x%02x, run %u", bits_of(word, 0, 24),
+                    bits_of(word, 24, 8), bits_of(word, 32, 24));
     else if (position == 2)
-        ADD_TO(line, "run type 0x%08x, detailed trigger type 0x%04x, format version %u",
-               bits_of(word, 0, 32), bits_of(word, 32, 16), bits_of(word, 48, 4));
+        add_to_line(&line, "run type 0x%08x, detailed trigger type 0x%04x, format version %u",
+                    bits_of(word, 0, 32), bits_of(word, 32, 16), bits_of(word, 48, 4));
     else if (position == 3)
-        ADD_TO(
-            line, "orbit %u, SR %u, ZS %u, TZS %u, MEM %u, SRP status %u, TCC status %u %u %u %u",
+        add_to_line(
+            &line, "orbit %u, SR %u, ZS %u, TZS %u, MEM %u, SRP status %u, TCC status %u %u %u %u",
             bits_of(word, 0, 32), bits_of(word, 32, 1), bits_of(word, 33, 1), bits_of(word, 34, 1),
             bits_of(word, 35, 1), bits_of(word, 36, 4), bits_of(word, 40, 4), bits_of(word, 44, 4),
             bits_of(word, 48, 4), bits_of(word, 52, 4));
     else {
         int first = (position - FIRST_STATUS_WORD) * STATUSES_IN_WORD + 1;
-        ADD_TO(line, "status of channels %d to %d:", first, first + STATUSES_IN_WORD - 1);
+        add_to_line(&line, "status of channels %d to %d:", first, first + STATUSES_IN_WORD - 1);
         for (int i = 0; i < STATUSES_IN_WORD; i++)
-            ADD_TO(line, " %u", bits_of(word, 4 * i, 4));
+            add_to_line(&line, " %u", bits_of(word, 4 * i, 4));
     }
     return line;
 }
@@ -57,8 +49,8 @@ static Line primitive_fields(uint64_t word) {
     Line line = {"  Et/fine grain/flag/spike:"};
     for (int half = 0; half < HALVES_IN_WORD; half++) {
         unsigned primitive = bits_of(word, 16 * half, 16);
-        ADD_TO(line, " %u/%u/%u/%u", bits_of(primitive, 0, 8), bits_of(primitive, 8, 1),
-               bits_of(primitive, 9, 3), bits_of(primitive, 12, 1));
+        add_to_line(&line, " %u/%u/%u/%u", bits_of(primitive, 0, 8), bits_of(primitive, 8, 1),
+                    bits_of(primitive, 9, 3), bits_of(primitive, 12, 1));
     }
     return line;
 }
@@ -66,7 +58,8 @@ static Line primitive_fields(uint64_t word) {
 static Line flag_fields(uint64_t word) {
     Line line = {"  readout flags:"};
     for (int flag = 0; flag < HALVES_IN_WORD * FLAGS_IN_HALF; flag++)
-        ADD_TO(line, " %u", bits_of(word, flag / FLAGS_IN_HALF * 16 + flag % FLAGS_IN_HALF * 3, 3));
+        add_to_line(&line, " %u",
+                    bits_of(word, flag / FLAGS_IN_HALF * 16 + flag % FLAGS_IN_HALF * 3, 3));
     return line;
 }
 
@@ -75,14 +68,14 @@ static Line crystal_fields(uint64_t word, int part) {
     static const char *const gains[] = {" (saturated)", "", " (x6)", " (x1)"};
     Line line = {"  "};
     if (part == 0)
-        ADD_TO(line, "strip %u, crystal %u, ", bits_of(word, 0, 3), bits_of(word, 4, 3));
+        add_to_line(&line, "strip %u, crystal %u, ", bits_of(word, 0, 3), bits_of(word, 4, 3));
     int first = part == 0 ? 0 : part * HALVES_IN_WORD - 1;
     int end = (part + 1) * HALVES_IN_WORD - 1;
     end = end < CRYSTAL_SAMPLES ? end : CRYSTAL_SAMPLES;
-    ADD_TO(line, "samples %d to %d:", first, end - 1);
+    add_to_line(&line, "samples %d to %d:", first, end - 1);
     for (int sample = first; sample < end; sample++) {
         unsigned half = bits_of(word, 16 * ((sample + 1) % HALVES_IN_WORD), 16);
-        ADD_TO(line, " %u%s", bits_of(half, 0, 12), gains[bits_of(half, 12, 2)]);
+        add_to_line(&line, " %u%s", bits_of(half, 0, 12), gains[bits_of(half, 12, 2)]);
     }
     return line;
 }

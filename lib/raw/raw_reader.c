@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The last has no mark of its own, and its reader says best what else a file may be. */
-static const RawKind *const kinds[] = {&cms_raw_kind};
+static const RawKind *const kinds[] = {&alice_raw_kind, &lhcb_raw_kind, &cms_raw_kind};
 
 enum { PORTION_BYTES = 1 << 20, PORTION_EVENTS = 256 }; /* which stay in the cache */
 enum { FRAGMENTS, ERRORS, RAW_TABLES };
@@ -30,7 +30,7 @@ typedef struct {
 
 struct RawReader {
     RawView view;
-    char **paths;
+    RawPurpose purpose;
     Source *source;
     uint64_t ticket;
     bool ended;
@@ -90,36 +90,36 @@ static void close_checker(Checker *checker) {
     free(checker);
 }
 
-static Status open_kind(RawReader *reader, int count) {
+static Status open_kind(RawView *view, const char *path) {
     const uint8_t *start;
     size_t size;
-    TRY(input_peek(reader->paths[0], PEEK_BYTES, &start, &size));
+    TRY(input_peek(path, PEEK_BYTES, &start, &size));
     const RawKind *const *kind = kinds;
     while (kind + 1 < kinds + COUNT_OF(kinds) && !(*kind)->recognises(start, size))
         kind++;
-    reader->view.kind = *kind;
-    reader->view.state = calloc(1, (*kind)->state_bytes + 1);
-    if (!reader->view.state)
+    view->kind = *kind;
+    view->state = calloc(1, view->kind->state_bytes);
+    if (!view->state)
         return fail_out_of_memory();
-    return (*kind)->open ? (*kind)->open(reader->view.state, reader->paths, count, start, size)
-                         : STATUS_OK;
+    if (view->kind->open)
+        view->kind->open(view->state, start, size);
+    return STATUS_OK;
 }
 
-Status raw_reader_open(RawReader **reader, const Arguments *arguments, bool checks) {
+Status raw_reader_open(RawReader **reader, const Arguments *arguments, RawPurpose purpose) {
     RawReader *made = *reader = calloc(1, sizeof *made);
-    int count = arguments->operand_count ? arguments->operand_count : 1;
-    if (!made || !(made->paths = calloc((size_t)count, sizeof *made->paths)))
+    if (!made)
         return fail_out_of_memory();
-    for (int i = 0; i < count; i++)
-        made->paths[i] = arguments->operand_count ? arguments->operands[i] : "-";
+    made->purpose = purpose;
     made->view.schema.table_count = RAW_TABLES;
     made->view.schema.tables[FRAGMENTS] = fragments_table;
     made->view.schema.tables[ERRORS] = errors_table;
-    TRY(open_kind(made, count));
-    TRY(raw_source_open(&made->source, made->view.kind->format, made->paths, count));
+    TRY(open_kind(&made->view, arguments->operand_count ? arguments->operands[0] : "-"));
+    TRY(raw_source_open(&made->source, made->view.kind->reading_format, arguments->operands,
+                        arguments->operand_count));
     made->source->size = (PortionSize){PORTION_BYTES, PORTION_EVENTS};
     made->view.variant = made->source->raw_variant;
-    return checks ? open_checker(made, arguments) : STATUS_OK;
+    return purpose == RAW_TO_CHECK ? open_checker(made, arguments) : STATUS_OK;
 }
 
 const RawView *raw_view(const RawReader *reader) {
@@ -134,8 +134,12 @@ static Status split_events(RawReader *reader, const RawBatch *raw, Pool *pool, B
     reader->fragments.count = 0;
     for (int i = 0; i < raw->events; i++) {
         uint64_t entry = raw->first_entry + (uint64_t)i;
-        events[i] = (RawEvent){entry, raw->variant, raw->bytes + raw->starts[i],
-                               raw->starts[i + 1] - raw->starts[i], .identity = {0, 0, entry}};
+        events[i] = (RawEvent){entry,
+                               raw->variant,
+                               raw->bytes + raw->starts[i],
+                               raw->starts[i + 1] - raw->starts[i],
+                               .identity = {0, 0, entry},
+                               .purpose = reader->purpose};
         TRY(reader->view.kind->split(reader->view.state, &events[i], &reader->fragments, pool));
         offsets[i + 1] = (int32_t)reader->fragments.count;
         batch->run[i] = events[i].identity.run;
@@ -180,6 +184,9 @@ static Status check_events(RawReader *reader, const RawBatch *raw, Pool *pool, B
     pool_recycle(&checker->queue.scratch);
     TRY(stage_run(&checker->stage,
                   &(Job){.queue = &checker->queue, .raw = raw, .out = &checker->unpacked}));
+    batch->run = checker->unpacked.run;
+    batch->lumi = checker->unpacked.lumi;
+    batch->event = checker->unpacked.event;
     batch->status = checker->unpacked.status;
     batch->tables[ERRORS] = *batch_table(&checker->unpacked, errors_table.name);
     checker->faults.count = 0;
@@ -226,7 +233,6 @@ void raw_reader_close(RawReader *reader) {
         reader->view.kind->close(reader->view.state);
     free(reader->view.state);
     free(reader->fragments.items);
-    free((void *)reader->paths);
     free(reader);
 }
 

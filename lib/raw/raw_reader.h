@@ -6,9 +6,8 @@
 
 typedef struct RawReader RawReader;
 
-/* Reads the operands. Only if it `checks` does it unpack the events for their errors and statuses,
- * with the conditions that -c may name. Close the reader even after a failure. */
-MUST_USE Status raw_reader_open(RawReader **reader, const Arguments *arguments, bool checks);
+/* Reads the operands. Close the reader even after a failure. */
+MUST_USE Status raw_reader_open(RawReader **reader, const Arguments *arguments, RawPurpose purpose);
 
 typedef struct {
     const RawKind *kind;

@@ -1,4 +1,5 @@
 /* Scores the CMS pixel detector against particles.csv, crossings.csv and collisions.csv. */
+#include "kernels/common/track_state.h"
 #include "lib/truth/scorer.h"
 #include "lib/truth/truth_table.h"
 
@@ -18,7 +19,7 @@
 
 enum { LEAST_LAYERS = 3, LEAST_PARTICLES_OF_COLLISION = 4 };
 
-enum { PHI, TIP, CURVATURE, COT_THETA, ZIP, PARAMETERS, COVARIANCE_ELEMENTS = 15 };
+enum { PHI, TIP, CURVATURE, COT_THETA, ZIP, PARAMETERS };
 
 enum {
     PROMPT_IS_FOUND = FIRST_OWN_OBSERVABLE,
@@ -168,9 +169,7 @@ static Status find_makers(PixelTruth *truth, const ScoredEvent *event) {
 /* Of particles that share enough of their hits for both to match, the lower number wins. */
 static Status match_track(PixelTruth *truth, TrackHits hits, int32_t *particle) {
     Votes *votes = &truth->votes;
-    votes->count = 0;
-    for (int i = 0; i < hits.count; i++)
-        TRY(add_votes(votes, related_to(&truth->makers_of_hit, (uint64_t)hits.rows[i])));
+    TRY(count_votes(votes, hits, NULL, &truth->makers_of_hit));
     *particle = UNPAIRED;
     for (size_t i = 0; i < votes->count; i++)
         if (votes->items[i].hits > MATCHING_SHARE * hits.count &&
@@ -200,17 +199,6 @@ static Status match_tracks(PixelTruth *truth, const ScoredEvent *event) {
     return STATUS_OK;
 }
 
-static void observe_pulls(const ScoredEvent *event, int32_t track,
-                          const double residuals[PARAMETERS], Kinematics at) {
-    static const int diagonal[PARAMETERS] = {0, 5, 9, 12, 14};
-    int column = exact_column(event->tracks.table->schema,
-                              &(ColumnSchema){"covariance", TYPE_FLOAT32, COVARIANCE_ELEMENTS});
-    for (int i = 0; column >= 0 && i < PARAMETERS; i++) {
-        const float *covariance = (const float *)cell_of(event->tracks, column, track).values;
-        observe(event->scores, FIRST_PULL + i, residuals[i] / sqrtf(covariance[diagonal[i]]), at);
-    }
-}
-
 /* A prompt particle is taken along a straight line to its point nearest the beam. */
 static void observe_fit(const ScoredEvent *event, int32_t track, const Particle *particle,
                         BeamLine beam) {
@@ -230,11 +218,15 @@ static void observe_fit(const ScoredEvent *event, int32_t track, const Particle 
     Scores *scores = event->scores;
     observe(scores, CHARGE_IS_WRONG, charge * particle->charge < 0, at);
     observe(scores, PT_RESIDUAL_PERCENT, PERCENT * (fitted.pt / particle->pt - 1), at);
-    observe(scores, PHI_RESIDUAL_MRAD, 1e3 * residuals[PHI], at);
+    observe(scores, PHI_RESIDUAL_MRAD, MILLIRADIANS * residuals[PHI], at);
     observe(scores, ETA_RESIDUAL, fitted.eta - particle->eta, at);
     observe(scores, TIP_RESIDUAL_UM, MICROMETRES_PER_CM * residuals[TIP], at);
     observe(scores, ZIP_RESIDUAL_UM, MICROMETRES_PER_CM * (zip - particle->z), at);
-    observe_pulls(event, track, residuals, at);
+    static const int variances[PARAMETERS] = {PHI_VARIANCE, TIP_VARIANCE, Q_OVER_PT_VARIANCE,
+                                              COT_VARIANCE, ZIP_VARIANCE};
+    for (int i = 0; i < PARAMETERS; i++)
+        observe(scores, FIRST_PULL + i,
+                residuals[i] / track_error(event->tracks, track, variances[i]), at);
 }
 
 /* Returns whether the particle helps to make its collision findable. */

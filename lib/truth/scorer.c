@@ -1,5 +1,7 @@
 #include "lib/truth/scorer.h"
 
+#include "kernels/common/track_state.h"
+
 #include <stdlib.h>
 
 double value_named(Rows rows, const char *column, int32_t row) {
@@ -32,6 +34,13 @@ Kinematics kinematics_of_track(Rows tracks, int32_t track) {
     return (Kinematics){value_named(tracks, "pt", track), value_named(tracks, "eta", track)};
 }
 
+double track_error(Rows tracks, int32_t track, int element) {
+    static const ColumnSchema covariance = {"covariance", TYPE_FLOAT32, COVARIANCE_ELEMENTS};
+    int column = exact_column(tracks.table->schema, &covariance);
+    return column < 0 ? NAN
+                      : sqrtf(((const float *)cell_of(tracks, column, track).values)[element]);
+}
+
 Status relate(Points *relation, uint64_t key, int32_t value) {
     return add_point(relation, (Point){key, {(double)relation->count}, value});
 }
@@ -43,7 +52,7 @@ Related related_to(const Points *sorted, uint64_t key) {
                      sorted->items + points_before(sorted, key, INFINITY)};
 }
 
-Status add_votes(Votes *votes, Related makers) {
+static Status add_votes(Votes *votes, Related makers) {
     for (const Point *maker = makers.first; maker != makers.end; maker++) {
         const Point *same = makers.first;
         while (same->row != maker->row)
@@ -58,6 +67,41 @@ Status add_votes(Votes *votes, Related makers) {
         votes->items[i].hits++;
     }
     return STATUS_OK;
+}
+
+Status count_votes(Votes *votes, TrackHits hits, const int32_t *true_hits, const Points *makers) {
+    votes->count = 0;
+    for (int i = 0; i < hits.count; i++) {
+        int32_t key = true_hits ? true_hits[hits.rows[i]] : hits.rows[i];
+        if (key != UNPAIRED)
+            TRY(add_votes(votes, related_to(makers, (uint64_t)key)));
+    }
+    return STATUS_OK;
+}
+
+Status match_hits(const ScoredEvent *event, const TrueHits *truth, int32_t **true_hits) {
+    Pairing pairing;
+    Points hits = {0};
+    TRY(start_pairing(&pairing, (size_t)event->hits.count, (size_t)truth->rows, event->pool));
+    Status status =
+        list_points(event->hits, truth->group, (const char *[AXES]){"x", "y", "z"}, &hits);
+    size_t matched = 0, found = 0;
+    for (size_t i = 0; i < hits.count; i++) {
+        Point hit = hits.items[i];
+        for (int axis = 0; axis < AXES; axis++)
+            hit.at[axis] *= truth->units_per_cm;
+        int32_t nearest = pairing.b_of_a[hit.row] = nearest_point(truth->sorted, hit, truth->reach);
+        if (nearest == UNPAIRED)
+            continue;
+        matched++;
+        found += pairing.a_of_b[nearest] == UNPAIRED;
+        pairing.a_of_b[nearest] = hit.row;
+    }
+    free(hits.items);
+    tally(event->scores, HIT_IS_TRUE, (double)matched, (uint64_t)event->hits.count);
+    tally(event->scores, TRUE_HIT_IS_FOUND, (double)found, truth->sorted->count);
+    *true_hits = pairing.b_of_a;
+    return status;
 }
 
 static void observe_vertex_fit(const ScoredEvent *event, int32_t vertex,

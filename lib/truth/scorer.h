@@ -6,6 +6,7 @@
 #include "lib/truth/scores.h"
 
 #define MICROMETRES_PER_CM 1e4
+#define MILLIRADIANS 1e3
 #define PERCENT 100
 
 /* What every scorer may observe. Its own observables follow. */
@@ -73,6 +74,9 @@ TrackHits hits_of_track(Rows tracks, int32_t track);
 
 Kinematics kinematics_of_track(Rows tracks, int32_t track);
 
+/* The root of one element of the track's covariance; NaN if it has none. */
+double track_error(Rows tracks, int32_t track, int element);
+
 /* A relation, such as that of hits to the particles that made them, is held as sorted points with
  * the key as their group and the value as their row. A key's values keep the order of adding. */
 MUST_USE Status relate(Points *relation, uint64_t key, int32_t value);
@@ -89,8 +93,21 @@ typedef struct {
 
 typedef LIST_OF(Vote) Votes;
 
-/* Counts one hit for each of its makers. New particles join the end of the list. */
-MUST_USE Status add_votes(Votes *votes, Related makers);
+/* Lists the particles that made a track's hits, in the order met. `true_hits`, unless NULL, gives
+ * each hit's key in `makers`, or UNPAIRED. */
+MUST_USE Status count_votes(Votes *votes, TrackHits hits, const int32_t *true_hits,
+                            const Points *makers);
+
+typedef struct {
+    const Points *sorted;
+    int32_t rows; /* above every point's row */
+    double units_per_cm;
+    const char *group; /* the hits' column, or NULL */
+    Reach reach;
+} TrueHits;
+
+/* Gives each hit the row of the true one nearest to its x, y and z, and observes the outcome. */
+MUST_USE Status match_hits(const ScoredEvent *event, const TrueHits *truth, int32_t **true_hits);
 
 typedef struct {
     double at[AXES]; /* cm */

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const Scorer *const scorers[] = {&cms_pixel_scorer};
+static const Scorer *const scorers[] = {&cms_pixel_scorer, &lhcb_velo_scorer, &alice_its_scorer};
 
 /* Of the true hits; any working reconstruction of the right sample finds more. */
 #define LEAST_PLAUSIBLE_SHARE 0.5

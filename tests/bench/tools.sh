@@ -62,6 +62,19 @@ reads 'pick, raw.bin to FRD' "$RAW" pick --format frd
 reads 'inspect FRD, with all checks' "$frd" inspect
 reads 'pick, FRD to raw.bin' "$frd" pick --format raw-bin
 
+heading 'Raw files of the other detectors, simulated'
+simulate --detector cms-ecal --events 20 --format frd-headerless -o "$scratch/ecal"
+simulate --detector lhcb-velo --events 100 --format mdf-zlib -o "$scratch/velo"
+simulate --detector alice-its -o "$scratch/its"
+ln -s ecal/events.raw "$scratch/ECAL"
+ln -s velo/events.mdf "$scratch/compressed MDF"
+ln -s its/frames.raw "$scratch/ITS"
+pick --format mdf "$scratch/compressed MDF" >"$scratch/MDF"
+for name in ECAL MDF 'compressed MDF' ITS; do
+    reads "inspect $name, with all checks" "$scratch/$name" inspect
+    reads "pick $name by identity" "$scratch/$name" pick --invert --event 7
+done
+
 heading 'Tables'
 for table in digis hits tracks; do
     for format in csv jsonl text; do prints "$table" "$format"; done
