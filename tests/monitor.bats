@@ -129,10 +129,10 @@ series_drawn() {
 
 @test "the tracks that are drawn pass through their hits" {
     local hit track_hits
-    series_drawn 1 --entry 0 "$TINY/all.arrows" >lines
-    series_drawn 3 --entry 0 "$TINY/all.arrows" >>lines
-    inspect --entry 0 --table hits --columns x,y,z "$TINY/all.arrows" | tail -n +2 >hits.csv
-    track_hits=$(inspect --entry 0 --table tracks --columns hits "$TINY/all.arrows" | sed -n 2p)
+    series_drawn 1 --entry 0 "$ALL" >lines
+    series_drawn 2 --entry 0 "$ALL" >>lines
+    inspect --entry 0 --table hits --columns x,y,z "$ALL" | tail -n +2 >hits.csv
+    track_hits=$(inspect --entry 0 --table tracks --columns hits "$ALL" | sed -n 2p)
     [[ -n $track_hits ]]
     for hit in $track_hits; do
         sed -n "$((hit + 1))p" hits.csv | cat - lines | awk -F'[, ]' '

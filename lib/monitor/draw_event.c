@@ -7,7 +7,12 @@
 #include <complex.h>
 #include <math.h>
 
-enum { STEPS_BETWEEN_HITS = 6, NO_VERTEX = -1, LEADING_VERTEX = 0 };
+enum {
+    STEPS_BETWEEN_HITS = 6,
+    MOST_SOLID_TRACKS = 500, /* more are drawn fainter, or they would fill the picture */
+    NO_VERTEX = -1,
+    LEADING_VERTEX = 0,
+};
 
 /* The position across the beam is x + iy. */
 typedef struct {
@@ -150,6 +155,7 @@ static Status draw_tracks(Figure *figure, const Scene *scene, bool leading) {
                           : scene->vertices.count ? "other tracks"
                                                   : "tracks",
                           count);
+    series.transparency = 1 - fmin(1, fmax(0.04, (double)MOST_SOLID_TRACKS / (count + 1)));
     Layer layer;
     TRY(add_layer(figure, series, &layer));
     for (int32_t track = scene->first_track; track < scene->end_track; track++)
@@ -197,9 +203,9 @@ Status draw_event(Figure *figure, const Batch *batch, int event) {
     figure->large = true;
     TRY(add_views(figure, &scene.hits));
     TRY(draw_tracks(figure, &scene, false));
+    TRY(draw_tracks(figure, &scene, true));
     TRY(draw_positions(figure, &scene.hits,
                        (Series){.style = STYLE_DOTS, .ink = INK_GREY, .title = "hits"}));
-    TRY(draw_tracks(figure, &scene, true));
     TRY(draw_positions(
         figure, &scene.decays,
         (Series){.style = STYLE_DIAMONDS, .ink = INK_GREEN, .title = "secondary vertices"}));

@@ -51,8 +51,10 @@ static const char *per_bin(const Histogram *histogram, Pool *pool) {
         return phrase(pool, "%s per bin", histogram->counted);
     if (axis->categories || (axis->whole && width == 1))
         return histogram->counted;
-    return phrase(pool, "%s per %.*g%s%s", histogram->counted, axis->whole ? 9 : 3, width,
-                  *axis->unit ? " " : "", axis->unit);
+    int digits = axis->whole ? 9 : 3;
+    return *axis->unit
+               ? phrase(pool, "%s per %.*g %s", histogram->counted, digits, width, axis->unit)
+               : phrase(pool, "%s per bin of %.*g", histogram->counted, digits, width);
 }
 
 static Status draw_outline(Figure *figure, Plot *plot, const Histogram *histogram) {

@@ -119,12 +119,12 @@ static void add_pulses(Series *series, const FittedFrame *frame, int first, int 
 static Status draw_fit(Figure *figure, Plot *plot, const FittedFrame *frame) {
     size_t points = FRAME_SAMPLES + 1;
     Series *sum, *in_time, *others;
-    TRY(add_series(figure, plot, (Series){STYLE_LINES, INK_BLUE, "sum of pulses", NULL, points},
+    TRY(add_series(figure, plot, (Series){STYLE_LINES, INK_BLUE, "sum of pulses", .points = points},
                    &sum));
     TRY(add_series(figure, plot,
-                   (Series){STYLE_DASHES, INK_GREEN, "out of time", NULL, PULSES * points},
+                   (Series){STYLE_DASHES, INK_GREEN, "out of time", .points = PULSES * points},
                    &others));
-    TRY(add_series(figure, plot, (Series){STYLE_DASHES, INK_ORANGE, "in time", NULL, points},
+    TRY(add_series(figure, plot, (Series){STYLE_DASHES, INK_ORANGE, "in time", .points = points},
                    &in_time));
     add_pulses(sum, frame, 0, PULSES);
     for (int pulse = 0; pulse < PULSES; pulse++)
@@ -135,7 +135,8 @@ static Status draw_fit(Figure *figure, Plot *plot, const FittedFrame *frame) {
 
 Status draw_pulses(Figure *figure, const Batch *batch, int event, int32_t digi,
                    const Arguments *arguments) {
-    Rows digis = rows_of_event(batch_table(batch, "ecal_digis"), event);
+    const Table *table = batch_table(batch, "ecal_digis");
+    Rows digis = {table, table->offsets[event], event_rows(table, event)};
     Rows hits = rows_of_event(batch_table(batch, "ecal_hits"), event);
     double detid = value_of(digis, "detid", digi);
     int32_t hit = row_of_crystal(hits, detid);
@@ -158,7 +159,8 @@ Status draw_pulses(Figure *figure, const Batch *batch, int event, int32_t digi,
                               value_of(hits, "chi2", hit));
         TRY(draw_fit(figure, plot, &frame));
     }
-    TRY(add_series(figure, plot, (Series){STYLE_POINTS, INK_BLACK, "samples", NULL, FRAME_SAMPLES},
+    TRY(add_series(figure, plot,
+                   (Series){STYLE_POINTS, INK_BLACK, "samples", .points = FRAME_SAMPLES},
                    &samples));
     for (int sample = 0; sample < FRAME_SAMPLES; sample++)
         ADD_POINT(samples, sample * SAMPLE_SPACING_NS, frame.signal[sample]);

@@ -29,6 +29,7 @@ typedef struct {
     const char *title; /* NULL for none */
     double *numbers;
     size_t points;
+    double transparency; /* from 0 to 1 */
 } Series;
 
 typedef struct {

@@ -129,7 +129,11 @@ static void print_style(const Plot *plot, const Series *series, Format format, F
         fprintf(script, " linecolor rgb '#%s' fillcolor rgb '#%s'", inks[series->ink],
                 inks[series->ink]);
     else if (series->style != STYLE_IMAGE && series->style != STYLE_CELLS)
-        fprintf(script, " linecolor rgb '#%s'", inks[series->ink]);
+        fprintf(script, " linecolor rgb '#%02x%s'", (int)(255 * series->transparency),
+                inks[series->ink]);
+    if (series->transparency > 0) /* too faint for the key */
+        fprintf(script, " notitle, keyentry %s linecolor rgb '#%s'", styles[series->style],
+                inks[series->ink]);
     fputs(" title ", script);
     print_string(series->title ? series->title : "", script);
 }

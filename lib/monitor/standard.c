@@ -23,7 +23,7 @@ static const StandardHistogram of_hits[] = {
 };
 
 static const StandardHistogram of_tracks[] = {
-    {"pt", "Track momentum", "pt log bins 60 from 0.1 to 100 log counts", NULL},
+    {"pt", "Track momentum", "pt log bins 66 from 0.05 to 100 log counts", NULL},
     {"eta", "Track pseudorapidity", "eta", NULL},
     {"phi", "Track azimuth", "phi bins 64 from -pi to pi", NULL},
     {"map", "Track occupancy", "phi bins 32 from -pi to pi vs eta bins 64", NULL},
