@@ -5,7 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SEPARATE_CELLS = 3000 }; /* a fuller map is one image */
+enum {
+    MOST_SEPARATE_CELLS = 3000, /* a fuller map is one image */
+    MOST_ROWS_IN_PANEL = 18,
+};
 
 #define LOWEST_LOG_COUNT 0.5
 #define LONGEST_SHAPE_TO_SCALE 1.5
@@ -75,6 +78,7 @@ static Status draw_outline(Figure *figure, Plot *plot, const Histogram *histogra
 
 static Status draw_rows(Figure *figure, Plot *plot, const Histogram *histogram) {
     const Axis *axis = &histogram->axes[0];
+    figure->large |= axis->bins > MOST_ROWS_IN_PANEL;
     plot->x = plot->y;
     plot->y = (PlotAxis){axis->label, .low = axis->bins - 0.5, .high = -0.5,
                          .names = axis->categories, .name_count = axis->bins};

@@ -52,7 +52,7 @@ static void print_names(const char *name, const PlotAxis *axis, FILE *script) {
         print_string(strchr(axis->names[i], '%') ? "?" : axis->names[i], script);
         fprintf(script, " %d", i);
     }
-    int points = PANEL_HEIGHT / 2 / axis->name_count; /* so that they do not overlap */
+    int points = LARGE_PANEL_HEIGHT / 2 / axis->name_count; /* so that they do not overlap */
     fprintf(script, points < FONT_POINTS ? ") font ',%d'\n" : ")\n", points);
 }
 
@@ -74,12 +74,20 @@ static void print_log_tics(const char *name, const PlotAxis *axis, FILE *script)
     fputs(")\n", script);
 }
 
+/* gnuplot's own choice leaves long numbers too little room. */
+static double tic_step(const PlotAxis *axis) {
+    const double long_number = 1e7;
+    double least = (axis->high - axis->low) / (fabs(axis->high) < long_number ? 7 : 3);
+    double decade = pow(10, floor(log10(least))), digit = least / decade;
+    return decade * (digit > 5 ? 10 : digit > 2 ? 5 : digit > 1 ? 2 : 1);
+}
+
 static void print_axis(const char *name, const PlotAxis *axis, FILE *script) {
     if (!axis->label)
         return;
     fprintf(script, "set %slabel ", name);
     print_string(axis->label, script);
-    fprintf(script, "\nset format %s '%%.%dg'\n", name, axis->log ? 6 : 9);
+    fprintf(script, "\nset format %s '%%.%dg'\n", name, axis->log ? 6 : axis->whole ? 15 : 9);
     if (axis->low != axis->high)
         fprintf(script, "set %srange [%.17e:%.17e]\n", name, axis->low, axis->high);
     if (axis->names) {
@@ -89,14 +97,8 @@ static void print_axis(const char *name, const PlotAxis *axis, FILE *script) {
         print_log_tics(name, axis, script);
     } else if (axis->whole && axis->high - axis->low < FEWEST_UNITS_FOR_FREE_TICS) {
         fprintf(script, "set %stics 1\n", name);
-    } else if (*name == 'x' && axis->high > axis->low) { /* long numbers need room */
-        double step = pow(10, floor(log10((axis->high - axis->low) / 2)));
-        double steps = (axis->high - axis->low) / step;
-        fprintf(script, "set xtics %.17e\n",
-                step * (steps > 14  ? 5
-                        : steps > 7 ? 2
-                        : steps > 3 ? 1
-                                    : 0.5));
+    } else if (*name == 'x' && axis->high > axis->low) {
+        fprintf(script, "set xtics %.17e\n", tic_step(axis));
     }
 }
 
