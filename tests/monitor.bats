@@ -180,6 +180,15 @@ series_drawn() {
     shows event.svg 'r (cm)'
 }
 
+@test "an ITS frame with thousands of tracks is drawn" {
+    simulate --detector alice-its --events 1 --central 1 -o its
+    unpack -k hits -c its/conditions its/frames.raw | pixel-cluster | track | vertex >its.arrows
+    monitor --format json its.arrows | cut -d'"' -f2 | xargs >names
+    grep -q 'hits_xy hits_size tracks tracks_pt .* tracks_ip .* vertices_sum_pt2 ' names
+    monitor --entry 0 -o frame.svg its.arrows
+    grep -Eq 'tracks of the leading vertex: [0-9]{4}' frame.svg
+}
+
 @test "without gnuplot the counts are still written" {
     fails_with 4 'cannot run gnuplot' env PATH=/nowhere "$(command -v monitor)" -H pt \
         -o plot.png -o counts.json "$ALL"
