@@ -170,6 +170,8 @@ static Status open_stages(Pipeline *pipeline) {
 
 static Status work(Pipeline *pipeline) {
     const Stage *first = &pipeline->stages[0];
+    if (pipeline->memory_limit)
+        stream_writer_spare_memory(pipeline->writer);
     outbox_open(&pipeline->outbox, pipeline->writer);
     pthread_mutex_init(&pipeline->progress_lock, NULL);
     pipeline->device_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;

@@ -1,6 +1,7 @@
 /* From a Batch to an Arrow record batch message that points into it. */
 #pragma once
 
+#include "lib/stream/pipe_pages.h"
 #include "lib/stream/schema_message.h"
 #include "lib/stream/stream.h"
 
@@ -9,6 +10,7 @@
 struct StreamMessage {
     Envelope envelope;
     int events;
+    PageBlock *block; /* if the pieces were joined there */
     int piece_count;
     struct iovec pieces[]; /* the metadata, then each buffer and its padding */
 };

@@ -1,59 +1,67 @@
 #include "lib/stream/pipe_pages.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdbool.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum {
-    HUGE_PAGE_BYTES = 2 << 20,
-    MAPPING_BYTES = 4 * HUGE_PAGE_BYTES,
-    LOAN_BYTES = 256 << 10, /* a part of the pipe's capacity, so that the reader never runs dry */
+enum { HUGE_PAGE_BYTES = 2 << 20, LEAST_BLOCK_BYTES = 2 * HUGE_PAGE_BYTES };
+
+/* It lies at the start of its own mapping. */
+struct PageBlock {
+    size_t mapped_bytes;
+    char *next, *end;
+    _Atomic int users;
 };
 
-void pipe_pages_close(PipePages *pages) {
-    if (pages->mapping)
-        munmap(pages->mapping, MAPPING_BYTES);
-    *pages = (PipePages){0};
+void pipe_pages_release(PageBlock *block) {
+    if (block && --block->users == 0)
+        munmap(block, block->mapped_bytes);
 }
 
 /* Huge pages, where the system has them, spare a fault for every 4 KiB. */
-static bool map_fresh_pages(PipePages *pages) {
-    pipe_pages_close(pages);
-    char *mapping =
-        mmap(NULL, MAPPING_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
-        return false;
-    (void)madvise(mapping, MAPPING_BYTES, MADV_HUGEPAGE);
-    char *first = mapping + -(uintptr_t)mapping % HUGE_PAGE_BYTES;
-    *pages = (PipePages){mapping, first, first + MAPPING_BYTES - HUGE_PAGE_BYTES};
-    return true;
+static PageBlock *map_block(size_t bytes) {
+    bytes = bytes < LEAST_BLOCK_BYTES ? LEAST_BLOCK_BYTES : bytes + -bytes % HUGE_PAGE_BYTES;
+    size_t mapped = bytes + 2 * (size_t)HUGE_PAGE_BYTES;
+    PageBlock *block =
+        mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED)
+        return NULL;
+    char *first = (char *)(block + 1) + -(uintptr_t)(block + 1) % HUGE_PAGE_BYTES;
+    *block = (PageBlock){mapped, first, first + bytes, 1};
+    (void)madvise(first, bytes, MADV_HUGEPAGE);
+    return block;
 }
 
-static size_t copy_pieces(char *target, size_t room, const struct iovec *pieces, int count) {
-    size_t copied = 0;
-    for (const struct iovec *piece = pieces; piece < pieces + count && copied < room; piece++) {
-        size_t bytes = piece->iov_len < room - copied ? piece->iov_len : room - copied;
-        if (bytes > 0)
-            memcpy(target + copied, piece->iov_base, bytes);
-        copied += bytes;
+static PageBlock *reserve(PipePages *pages, size_t bytes, char **start) {
+    PageBlock *full = NULL;
+    pthread_mutex_lock(&pages->lock);
+    if (!pages->present || (size_t)(pages->present->end - pages->present->next) < bytes) {
+        full = pages->present;
+        pages->present = map_block(bytes);
     }
-    return copied;
+    PageBlock *block = pages->present;
+    if (block) {
+        block->users++;
+        *start = block->next;
+        block->next += bytes;
+    }
+    pthread_mutex_unlock(&pages->lock);
+    pipe_pages_release(full);
+    return block;
 }
 
-ssize_t pipe_pages_write(PipePages *pages, int pipe, const struct iovec *pieces, int count) {
-    if (pages->next == pages->end && !map_fresh_pages(pages))
-        return -1;
-    size_t room = (size_t)(pages->end - pages->next);
-    size_t bytes = copy_pieces(pages->next, room < LOAN_BYTES ? room : LOAN_BYTES, pieces, count);
-    for (char *end = pages->next + bytes; pages->next < end;) {
-        ssize_t lent =
-            vmsplice(pipe, &(struct iovec){pages->next, (size_t)(end - pages->next)}, 1, 0);
-        if (lent < 0 && errno != EINTR)
-            return -1;
-        pages->next += lent > 0 ? lent : 0;
-    }
-    return (ssize_t)bytes;
+PageBlock *pipe_pages_copy(PipePages *pages, struct iovec *pieces, int count) {
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += pieces[i].iov_len;
+    char *start;
+    PageBlock *block = reserve(pages, bytes, &start);
+    if (!block)
+        return NULL;
+    char *next = start;
+    for (int i = 0; i < count; i++)
+        next = mempcpy(next, pieces[i].iov_base, pieces[i].iov_len);
+    pieces[0] = (struct iovec){start, bytes};
+    return block;
 }

@@ -1,16 +1,22 @@
 /* A faster way into a pipe. write() copies while it holds the pipe, so the reader's copy must wait.
- * Here the bytes are copied to fresh pages, which are then lent to the pipe. A lent page is never
- * written again, since nothing tells when its last reader is done; it is only unmapped. */
+ * Here any thread copies its bytes to fresh pages, which the writer then lends to the pipe. A lent
+ * page is never written again, since nothing tells when its last reader is done; it is only
+ * unmapped. */
 #pragma once
 
-#include <sys/types.h>
+#include <pthread.h>
 #include <sys/uio.h>
 
+typedef struct PageBlock PageBlock;
+
 typedef struct {
-    char *mapping, *next, *end;
+    pthread_mutex_t lock;
+    PageBlock *present;
 } PipePages;
 
-/* Like writev; `pages` starts zeroed. */
-ssize_t pipe_pages_write(PipePages *pages, int pipe, const struct iovec *pieces, int count);
+/* Joins the pieces into the first. Returns its block, or NULL and changes nothing without memory.
+ */
+PageBlock *pipe_pages_copy(PipePages *pages, struct iovec *pieces, int count);
 
-void pipe_pages_close(PipePages *pages);
+/* Once the copy is in the pipe; or for the present block, when no more will be made. */
+void pipe_pages_release(PageBlock *block);

@@ -29,9 +29,12 @@ typedef struct StreamMessage StreamMessage;
 MUST_USE Status stream_writer_open(StreamWriter **writer, const Output *output,
                                    const Schema *schema);
 
+/* Gives up the faster way into a pipe, which holds a second copy of each message. */
+void stream_writer_spare_memory(StreamWriter *writer);
+
 /* Lays out and checksums a host batch; several threads may do so at once. The message comes from
  * `pool` and points into the batch. */
-MUST_USE Status stream_encode(const StreamWriter *writer, const Batch *batch, Pool *pool,
+MUST_USE Status stream_encode(StreamWriter *writer, const Batch *batch, Pool *pool,
                               StreamMessage **message);
 
 MUST_USE Status stream_write(StreamWriter *writer, const StreamMessage *message);

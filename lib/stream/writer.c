@@ -5,39 +5,39 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct StreamWriter {
     const Output *output;
     const Schema *schema;
     Totals totals;
-    bool to_pipe;
+    _Atomic bool lends; /* pages to its pipe */
+    _Atomic uint64_t bytes;
     PipePages pages;
-    uint64_t bytes;
 };
 
 /* A short stream is not worth a huge page. */
 enum { BYTES_BEFORE_LENDING = 4 << 20 };
 
 /* The one place where bytes reach the descriptor. It may take only some of them. */
-static ssize_t hand_over(StreamWriter *writer, const struct iovec *pieces, int count) {
+static ssize_t hand_over(StreamWriter *writer, const struct iovec *pieces, int count, bool lend) {
     int descriptor = fileno(writer->output->file);
-    if (writer->to_pipe && writer->bytes > BYTES_BEFORE_LENDING) {
-        ssize_t lent = pipe_pages_write(&writer->pages, descriptor, pieces, count);
+    if (lend && writer->lends) {
+        ssize_t lent = vmsplice(descriptor, pieces, 1, 0);
         if (lent >= 0 || (errno != ENOSYS && errno != EPERM))
             return lent;
-        writer->to_pipe = false; /* containers often forbid vmsplice */
+        writer->lends = false; /* containers often forbid vmsplice */
     }
-    ssize_t written = writev(descriptor, pieces, count < IOV_MAX ? count : IOV_MAX);
-    writer->bytes += written > 0 ? (uint64_t)written : 0;
-    return written;
+    return writev(descriptor, pieces, count < IOV_MAX ? count : IOV_MAX);
 }
 
-static Status write_pieces(StreamWriter *writer, const struct iovec *pieces, int count) {
+static Status write_pieces(StreamWriter *writer, const struct iovec *pieces, int count, bool lend) {
     size_t done = 0; /* of the first piece */
     while (count > 0) {
         struct iovec rest = {(char *)pieces->iov_base + done, pieces->iov_len - done};
-        ssize_t written = done ? hand_over(writer, &rest, 1) : hand_over(writer, pieces, count);
+        ssize_t written =
+            done ? hand_over(writer, &rest, 1, lend) : hand_over(writer, pieces, count, lend);
         if (written < 0 && errno != EINTR)
             return output_failed(writer->output);
         done += written > 0 ? (size_t)written : 0;
@@ -55,7 +55,7 @@ static Status write_schema(StreamWriter *writer, void *bytes) {
     if (!message_seal(&draft, &envelope))
         return fail(STATUS_USAGE, "the commands to record are too long; name fewer files");
     writer->totals = start_totals(&envelope);
-    return write_pieces(writer, &(struct iovec){bytes, draft.builder.size}, 1);
+    return write_pieces(writer, &(struct iovec){bytes, draft.builder.size}, 1, false);
 }
 
 Status stream_writer_open(StreamWriter **writer, const Output *output, const Schema *schema) {
@@ -64,7 +64,8 @@ Status stream_writer_open(StreamWriter **writer, const Output *output, const Sch
     if (made)
         *made = (StreamWriter){.output = output,
                                .schema = schema,
-                               .to_pipe = fcntl(fileno(output->file), F_GETPIPE_SZ) > 0};
+                               .lends = fcntl(fileno(output->file), F_GETPIPE_SZ) > 0,
+                               .pages.lock = PTHREAD_MUTEX_INITIALIZER};
     Status status = made && bytes ? write_schema(made, bytes) : fail_out_of_memory();
     free(bytes);
     if (status != STATUS_OK)
@@ -73,25 +74,41 @@ Status stream_writer_open(StreamWriter **writer, const Output *output, const Sch
     return status;
 }
 
-Status stream_encode(const StreamWriter *writer, const Batch *batch, Pool *pool,
+void stream_writer_spare_memory(StreamWriter *writer) {
+    writer->lends = false;
+}
+
+Status stream_encode(StreamWriter *writer, const Batch *batch, Pool *pool,
                      StreamMessage **message) {
-    return in_context(batch_encode(batch, NULL, pool, message), "%s", writer->output->name);
+    TRY(in_context(batch_encode(batch, NULL, pool, message), "%s", writer->output->name));
+    StreamMessage *made = *message;
+    bool is_long =
+        atomic_fetch_add(&writer->bytes, made->envelope.body_bytes) > BYTES_BEFORE_LENDING;
+    made->block = writer->lends && is_long
+                      ? pipe_pages_copy(&writer->pages, made->pieces, made->piece_count)
+                      : NULL;
+    if (made->block)
+        made->piece_count = 1;
+    return STATUS_OK;
 }
 
 Status stream_write(StreamWriter *writer, const StreamMessage *message) {
     if (message->events == 0)
         return STATUS_OK;
     add_to_totals(&writer->totals, &message->envelope, message->events);
-    return write_pieces(writer, message->pieces, message->piece_count);
+    Status status =
+        write_pieces(writer, message->pieces, message->piece_count, message->block != NULL);
+    pipe_pages_release(message->block);
+    return status;
 }
 
 static Status write_end(StreamWriter *writer, Pool *pool) {
     Batch empty = {.schema = writer->schema};
     StreamMessage *message;
     TRY(batch_encode(&empty, &writer->totals, pool, &message));
-    TRY(write_pieces(writer, message->pieces, message->piece_count));
+    TRY(write_pieces(writer, message->pieces, message->piece_count, false));
     ArrowPrefix marker = {ARROW_CONTINUATION, 0};
-    return write_pieces(writer, &(struct iovec){&marker, sizeof marker}, 1);
+    return write_pieces(writer, &(struct iovec){&marker, sizeof marker}, 1, false);
 }
 
 Status stream_writer_close(StreamWriter *writer, Status status) {
@@ -101,7 +118,7 @@ Status stream_writer_close(StreamWriter *writer, Status status) {
         pool_close(&pool);
     }
     if (writer)
-        pipe_pages_close(&writer->pages);
+        pipe_pages_release(writer->pages.present);
     free(writer);
     return status;
 }
