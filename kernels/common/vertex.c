@@ -189,7 +189,7 @@ FUNCTION void fit_and_order(const Work *work, int event, Tracks tracks, Seeds se
                 vertices[tracks.seed[i]].place;
 }
 
-GROUP_KERNEL(find_vertices) {
+FUNCTION void search_event(const Work *work, Group group) {
     const float no_cut = -1e9f;
     Tracks tracks;
     Seeds seeds;
@@ -206,6 +206,14 @@ GROUP_KERNEL(find_vertices) {
     }
     share_tracks(tracks, seeds);
     fit_and_order(work, group.item, tracks, seeds);
+}
+
+GROUP_KERNEL(find_vertices) {
+    search_event(work, group);
+}
+
+SMALL_GROUP_KERNEL(find_few_vertices) {
+    search_event(work, group);
 }
 
 SPREAD_KERNEL(write_vertices) {

@@ -47,4 +47,5 @@ typedef struct {
 DEFINE_WORK(VertexWork, VERTEX_ARRAYS, VertexSettings);
 
 DECLARE_KERNEL(find_vertices);
+DECLARE_KERNEL(find_few_vertices);
 DECLARE_KERNEL(write_vertices);

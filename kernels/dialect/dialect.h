@@ -5,6 +5,7 @@
  * WORK_ARRAYS, then defines kernels whose bodies see `work` and `group`:
  *
  *   GROUP_KERNEL(name)   one group of threads has the item to itself, and may use barriers
+ *   SMALL_GROUP_KERNEL(name)  the same with few threads, for an item of some hundred elements
  *   SPREAD_KERNEL(name)  several groups share the item, with no barrier between them
  *
  * On a CPU a group is one thread. There are three ways to loop:

@@ -110,6 +110,7 @@ FUNCTION float float_of_bits(int bits) {
     FUNCTION void name##_body(const Work *work, __attribute__((unused)) Group group)
 
 #define GROUP_KERNEL(name) CPU_KERNEL(name, false)
+#define SMALL_GROUP_KERNEL SPREAD_KERNEL /* launched, as a group kernel is, with 0 threads */
 #define SPREAD_KERNEL(name) CPU_KERNEL(name, true)
 #define UNUSED_KERNEL(name) \
     SPREAD_KERNEL(name) {   \

@@ -66,4 +66,5 @@ FUNCTION void warp_barrier(uint threads) {
     FUNCTION void name##_body(const Work *work, Group group)
 
 #define GROUP_KERNEL(name) OPENCL_KERNEL(name, GROUP_THREADS, GROUP_SHARED_INTS)
+#define SMALL_GROUP_KERNEL(name) OPENCL_KERNEL(name, SPREAD_THREADS, SMALL_GROUP_SHARED_INTS)
 #define SPREAD_KERNEL(name) OPENCL_KERNEL(name, SPREAD_THREADS, 1)

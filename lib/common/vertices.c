@@ -69,7 +69,10 @@ void search_along_z(Job *job, VertexWork *work) {
     ALLOCATE(job->queue, work->seed_counts, events);
     ALLOCATE(job->queue, work->vertex_counts, events);
     ALLOCATE(job->queue, work->refused, events);
-    queue_launch(job->queue, &find_vertices_kernel, work, job->in->events, 0);
+    /* Many small events fill a GPU better in small groups. */
+    bool are_small = events >= SPREAD_THREADS && tracks / events < 4 * SPREAD_THREADS;
+    queue_launch(job->queue, are_small ? &find_few_vertices_kernel : &find_vertices_kernel, work,
+                 job->in->events, 0);
 }
 
 Status size_vertices(Job *job, const int32_t *counts, const int32_t *refused,

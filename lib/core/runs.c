@@ -79,6 +79,15 @@ Status expand_schema(const Schema *schema, Schema *plain) {
     return STATUS_OK;
 }
 
+/* A block from a pool has room for that. Runs are short, so stopping exactly would cost the most.
+ */
+static void fill_and_overshoot(RunValue *values, int32_t count, RunValue value) {
+    enum { STEP = VECTOR_BYTES / sizeof value };
+    for (; count > 0; count -= STEP, values += STEP)
+        for (int i = 0; i < STEP; i++)
+            values[i] = value;
+}
+
 static Status expand_column(const RunEncoding *encoding, const Batch *batch, Pool *pool,
                             Array *array) {
     const Table *runs = batch_table(batch, encoding->runs);
@@ -93,8 +102,8 @@ static Status expand_column(const RunEncoding *encoding, const Batch *batch, Poo
         int32_t row = offsets[event], last_run = runs->offsets[event + 1] - 1;
         for (int32_t run = runs->offsets[event]; run <= last_run; run++) {
             int32_t end = run == last_run ? offsets[event + 1] : offsets[event] + first[run + 1];
-            for (; row < end; row++)
-                values[row] = run_values[run];
+            fill_and_overshoot(values + row, end - row, run_values[run]);
+            row = end;
         }
     }
     *array = (Array){.host = values, .bytes = bytes};

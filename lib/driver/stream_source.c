@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_BATCHES_JOINED = 256 };
+enum { MOST_BATCHES_JOINED = 8192 };
 
 typedef struct {
     Source source;

@@ -47,7 +47,8 @@ Status read_simulation_settings(const Arguments *arguments, SimulationSettings *
     TRY(option_integer(arguments, "events", 1, INT_MAX, &settings->events));
     TRY(option_integer(arguments, "seed", 0, LONG_MAX, &settings->seed));
     TRY(option_number(arguments, "pile-up", 0, MOST_PILE_UP, &settings->pile_up));
-    TRY(option_number(arguments, "field", 0, MOST_FIELD, &settings->field));
+    TRY(option_number(arguments, "field", settings->field < 0 ? -MOST_FIELD : 0, MOST_FIELD,
+                      &settings->field));
     TRY(option_number(arguments, "dead-modules", 0, 1, &settings->dead_fraction));
     return read_beam(arguments, &settings->beam);
 }
