@@ -187,13 +187,13 @@ static Status add_views(Figure *figure, const Positions *hits) {
     Plot *plot;
     TRY(add_plot(figure,
                  (Plot){.title = "From the side",
-                        .x = {"z (cm)"},
-                        .y = {"r (cm)", .low = -0.02 * reach_cm, .high = reach_cm}},
+                        .x = {.label = "z (cm)"},
+                        .y = {.label = "r (cm)", .low = -0.02 * reach_cm, .high = reach_cm}},
                  &plot));
     return add_plot(figure,
                     (Plot){.title = "Along the beam",
-                           .x = {"x (cm)", .low = -reach_cm, .high = reach_cm},
-                           .y = {"y (cm)", .low = -reach_cm, .high = reach_cm},
+                           .x = {.label = "x (cm)", .low = -reach_cm, .high = reach_cm},
+                           .y = {.label = "y (cm)", .low = -reach_cm, .high = reach_cm},
                            .to_scale = true},
                     &plot);
 }

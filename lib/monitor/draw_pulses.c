@@ -148,9 +148,10 @@ Status draw_pulses(Figure *figure, const Batch *batch, int event, int32_t digi,
     TRY(add_plot(figure,
                  (Plot){.title = phrase(figure->pool, "Crystal %.0f", detid),
                         .remark = "no hit",
-                        .x = {"time from the first sample (ns)", .low = -0.4 * SAMPLE_SPACING_NS,
+                        .x = {.label = "time from the first sample (ns)",
+                              .low = -0.4 * SAMPLE_SPACING_NS,
                               .high = (FRAME_SAMPLES - 0.6) * SAMPLE_SPACING_NS},
-                        .y = {"signal (ADC counts at gain 12)"}},
+                        .y = {.label = "signal (ADC counts at gain 12)"}},
                  &plot));
     if (hit >= 0) {
         read_amplitudes(hits, hit, &frame);
