@@ -130,6 +130,12 @@ allocations_to_track() {
     dd if="$SAMPLE/raw.bin" bs=999 status=none | main_job -k all | same_as_sample
 }
 
+@test "chunks large enough to be measured ahead" {
+    for _ in $(seq 12); do cat "$SAMPLE/raw.bin"; done >long.bin
+    unpack -c "$CONDITIONS" long.bin >small.arrows
+    unpack -j 3 --batch 9 -c "$CONDITIONS" long.bin | compare - small.arrows
+}
+
 @test "several raw files and their concatenation" {
     main_job "$TINY/raw.bin" "$SAMPLE/raw.bin" "$TINY/raw.bin" >several.arrows
     cat "$TINY/raw.bin" "$SAMPLE/raw.bin" "$TINY/raw.bin" | main_job | compare - several.arrows

@@ -9,6 +9,7 @@
 UNUSED_KERNEL(count_doublets)
 UNUSED_KERNEL(place_doublets)
 UNUSED_KERNEL(fill_doublets)
+UNUSED_KERNEL(work_out_doublets)
 UNUSED_KERNEL(count_matches)
 UNUSED_KERNEL(place_matches)
 UNUSED_KERNEL(fill_matches)
@@ -88,23 +89,31 @@ FUNCTION void count_doublets_of(const Work *work, int event, Hits hits, int hit,
     doublet_starts(work, event, OUTWARD)[hit] = inners > 0 ? outers : 0;
 }
 
+/* Threads differ in how many they have, so they note only the two hits, and leave the arithmetic.
+ */
 FUNCTION void fill_side(const Work *work, int event, Hits hits, int hit, int side,
                         GLOBAL const uint32_t **marks) {
-    Middle middle = middle_at(work, hits, hit, 1);
-    int next = doublet_starts(work, event, side)[hit];
+    GLOBAL Doublet *next = doublets_of(work, event, side) + doublet_starts(work, event, side)[hit];
     for (int index = 0; index < partners_of(work, hits, hit, side); index++) {
         Window window = window_of(work, hits, hit, side, index);
         for (int first = 0; first < window.count; first += MARKS_PER_WORD)
-            for (uint32_t word = *(*marks)++; word; word &= word - 1, next++) {
-                DoubletLanes doublet;
-                int partner = hit_in(window, first + (int)count_bits(~word & (word - 1)));
-                try_partners(hits, middle, side, window.most_bend, partner, 1, &doublet);
-                finish_doublet(&doublet, 1);
-                store_record(Doublet, doublets_of(work, event, side) + next, doublet, 1);
-                if (side == OUTWARD)
-                    work->middle_of_outer[work->outer_offsets[event] + next] = hit;
+            for (uint32_t word = *(*marks)++; word; word &= word - 1) {
+                Doublet noted = {from_bits(hit), 0.0f, 0.0f,
+                                 hit_in(window, first + (int)count_bits(~word & (word - 1)))};
+                *next++ = noted;
             }
     }
+}
+
+/* Returns the middle hit. */
+FUNCTION int work_out_doublet(const Work *work, Hits hits, int side, GLOBAL Doublet *place) {
+    Doublet noted = *place;
+    DoubletLanes doublet;
+    try_partners(hits, middle_at(work, hits, to_bits(noted.bend), 1), side, 0.0f, noted.hit, 1,
+                 &doublet);
+    finish_doublet(&doublet, 1);
+    store_record(Doublet, place, doublet, 1);
+    return to_bits(noted.bend);
 }
 
 FUNCTION void fill_doublets_of(const Work *work, int event, Hits hits, int hit) {
@@ -190,6 +199,15 @@ SPREAD_KERNEL(fill_doublets) {
     Hits hits = hits_of(work, group.item);
     FOR_EACH (hit, hits.count)
         fill_doublets_of(work, group.item, hits, hit);
+}
+
+SPREAD_KERNEL(work_out_doublets) {
+    Hits hits = hits_of(work, group.item);
+    FOR_EACH (i, SIZE_OF_EVENT(inner_offsets))
+        work_out_doublet(work, hits, INWARD, doublets_of(work, group.item, INWARD) + i);
+    FOR_EACH (i, SIZE_OF_EVENT(outer_offsets))
+        work->middle_of_outer[work->outer_offsets[group.item] + i] =
+            work_out_doublet(work, hits, OUTWARD, doublets_of(work, group.item, OUTWARD) + i);
 }
 
 /* Sums wrap, so the large counts are also added up roughly, to tell when there are too many. */

@@ -113,6 +113,7 @@ static Status list_doublets(Tracking *tracking, size_t *outers) {
     ALLOCATE(queue, work->outer_doublets, *outers);
     ALLOCATE(queue, work->middle_of_outer, *outers);
     launch_track_kernel(tracking, &fill_doublets_kernel, hits);
+    launch_track_kernel(tracking, &work_out_doublets_kernel, *outers);
     return STATUS_OK;
 }
 
@@ -127,7 +128,7 @@ static Status search_with_threads(Tracking *tracking) {
     TRY(read_track_counts(tracking));
     take_sizes(tracking, offsetof(TrackCounts, triplets));
     allocate_triplets(tracking);
-    launch_track_kernel(tracking, &fill_matches_kernel, outers / 4);
+    launch_track_kernel(tracking, &fill_matches_kernel, outers);
     return STATUS_OK;
 }
 

@@ -120,4 +120,14 @@ static Status measure_event(int variant, const uint8_t *bytes, size_t size, size
     return (variant == CMS_FRD ? measure_frd_event : measure_fed_list)(bytes, size, length);
 }
 
-const RawFormat cms_raw_format = {.read_header = read_header, .measure_event = measure_event};
+/* To measure an event of a raw.bin, one must visit each of its fragments. */
+static size_t guess_event(int variant, const uint8_t *bytes, size_t size) {
+    for (size_t at = 0; variant == CMS_FED_LIST && at + sizeof(uint32_t) <= size;
+         at += sizeof(uint32_t))
+        if (read_u32(bytes + at) - 1 < FED_NUMBERS && starts_like_fed_list(bytes + at, size - at))
+            return at;
+    return size;
+}
+
+const RawFormat cms_raw_format = {
+    .read_header = read_header, .measure_event = measure_event, .guess_event = guess_event};

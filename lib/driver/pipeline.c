@@ -3,6 +3,7 @@
 
 #include "lib/core/clock.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <string.h>
 
@@ -17,6 +18,8 @@ enum {
     TYPICAL_EVENT_BYTES = 256 << 10,
     FEWEST_GPU_WORKERS = 2,
     MOST_GPU_WORKERS = 12,
+    /* A pipe feeds fewer, and those that wait for the GPU take processors from the other stages. */
+    MOST_PIPED_GPU_WORKERS = 4,
     LEAST_MEMORY = 8 << 20,
     MEMORY_PER_WORKER = 64 << 20, /* with less, fewer workers do better */
     MEMORY_PER_INPUT_BYTE = 64,
@@ -72,10 +75,13 @@ static void size_work(Pipeline *pipeline) {
     bool on_gpu = false;
     for (int i = 0; i < pipeline->device_count; i++)
         on_gpu |= !pipeline->devices[i].backend->functions->in_host_memory;
+    int most_gpu_workers = pipeline->writes_to_pipe || !pipeline->progress.total_bytes
+                               ? MOST_PIPED_GPU_WORKERS
+                               : MOST_GPU_WORKERS;
     pipeline->workers = pipeline->workers_given;
     if (pipeline->workers == 0)
         pipeline->workers =
-            (int)(on_gpu ? clamp(usable_processors(), FEWEST_GPU_WORKERS, MOST_GPU_WORKERS)
+            (int)(on_gpu ? clamp(usable_processors(), FEWEST_GPU_WORKERS, most_gpu_workers)
                          : usable_processors());
     pipeline->batch_bytes = on_gpu ? GPU_BATCH_BYTES : CPU_BATCH_BYTES;
     if (pipeline->batch_given)
@@ -204,6 +210,7 @@ static Status open_and_work(Pipeline *pipeline, const Output *output) {
     for (int i = 0; i < pipeline->stage_count; i++)
         TRY(open_device(pipeline, i));
     TRY(open_stages(pipeline));
+    pipeline->writes_to_pipe = fcntl(fileno(output->file), F_GETPIPE_SZ) > 0;
     TRY(stream_writer_open(&pipeline->writer, output,
                            &pipeline->stages[pipeline->stage_count - 1].output));
     return stream_writer_close(pipeline->writer, work_and_finish(pipeline));

@@ -25,7 +25,10 @@ typedef struct {
     /* Gives the length of the event at `bytes`, or any length above `size` if that is too little
      * to tell. */
     Status (*measure_event)(int variant, const uint8_t *bytes, size_t size, size_t *length);
-    /* Instead of those two, if events do not lie one after another; as raw_source_open. */
+    /* Where measuring is slow: the offset at which an event probably starts, or `size`. May be
+     * NULL. */
+    size_t (*guess_event)(int variant, const uint8_t *bytes, size_t size);
+    /* Instead of those, if events do not lie one after another; as raw_source_open. */
     Status (*open_source)(Source **source, char *const *paths, int count);
 } RawFormat;
 

@@ -2,7 +2,8 @@
  *
  * A worker claims the next chunk, reads it while others read theirs, and then takes its turn at
  * framing: it puts the previous chunk's unfinished event in front of its own bytes, finds the
- * whole events, and leaves the rest for the next worker. */
+ * whole events, and leaves the rest for the next worker. So that its turn is short, it may measure
+ * its events beforehand, from a guess at where one starts. */
 #include "lib/driver/source.h"
 #include "lib/driver/turnstile.h"
 
@@ -10,7 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROOM_IN_FRONT = 1 << 20 }; /* for the unfinished event; a longer one costs a copy */
+enum {
+    ROOM_IN_FRONT = 1 << 20, /* for the unfinished event; a longer one costs a copy */
+    MOST_GUESSES = 1024,
+    LEAST_BYTES_TO_GUESS = 2 << 20, /* a smaller chunk is still in the cache */
+};
 
 typedef struct {
     Input *input; /* NULL after the last file */
@@ -18,6 +23,9 @@ typedef struct {
     uint8_t *bytes;
     size_t size;
     bool ends_file;
+    int guessed_variant, guesses, guesses_used;
+    const uint8_t *guessed_start; /* of the first event that is not yet used */
+    uint32_t guessed_lengths[MOST_GUESSES];
 } Chunk;
 
 typedef struct {
@@ -76,6 +84,37 @@ static Status read_chunk(const Chunk *chunk) {
     return STATUS_OK;
 }
 
+static void measure_ahead(const RawSource *raw, Chunk *chunk) {
+    const RawFormat *format = raw->format;
+    if (!format->guess_event || chunk->size < LEAST_BYTES_TO_GUESS)
+        return;
+    int variant = chunk->guessed_variant = raw->source.raw_variant;
+    size_t at = format->guess_event(variant, chunk->bytes, chunk->size), length;
+    chunk->guessed_start = chunk->bytes + at;
+    for (; chunk->guesses < MOST_GUESSES && at < chunk->size; at += length) {
+        if (format->measure_event(variant, chunk->bytes + at, chunk->size - at, &length) !=
+                STATUS_OK ||
+            length > chunk->size - at)
+            return;
+        chunk->guessed_lengths[chunk->guesses++] = (uint32_t)length;
+    }
+}
+
+/* The guess was right if the events before lead up to it. */
+static Status measure(const RawSource *raw, Chunk *chunk, size_t at, size_t *length) {
+    if (raw->header.one_event) {
+        *length = chunk->size - at + !chunk->ends_file;
+    } else if (chunk->bytes + at == chunk->guessed_start && chunk->guesses_used < chunk->guesses &&
+               chunk->guessed_variant == raw->header.variant) {
+        *length = chunk->guessed_lengths[chunk->guesses_used++];
+        chunk->guessed_start += *length;
+    } else {
+        return raw->format->measure_event(raw->header.variant, chunk->bytes + at, chunk->size - at,
+                                          length);
+    }
+    return STATUS_OK;
+}
+
 static Status skip_header(RawSource *raw, Chunk *chunk) {
     const char *foreign = foreign_format(chunk->bytes, chunk->size);
     if (foreign)
@@ -118,15 +157,11 @@ static Status keep_unfinished(RawSource *raw, const uint8_t *bytes, size_t size)
     return STATUS_OK;
 }
 
-static Status find_events(RawSource *raw, const Chunk *chunk, Pool *pool, Portion *portion) {
+static Status find_events(RawSource *raw, Chunk *chunk, Pool *pool, Portion *portion) {
     uint32_t *starts = NULL;
     for (int room = 0; portion->bytes < chunk->size;) {
         size_t length, left = chunk->size - portion->bytes;
-        if (raw->header.one_event)
-            length = left + !chunk->ends_file;
-        else
-            TRY(raw->format->measure_event(raw->header.variant, chunk->bytes + portion->bytes, left,
-                                           &length));
+        TRY(measure(raw, chunk, portion->bytes, &length));
         if (length > (size_t)LARGEST_RAW_EVENT_MIB << 20)
             return fail(STATUS_BAD_INPUT, "it claims over %d MiB, the limit for an event",
                         LARGEST_RAW_EVENT_MIB);
@@ -193,6 +228,8 @@ static Status take(Source *source, uint64_t ticket, Pool *pool, Portion *portion
 
     if (status == STATUS_OK)
         status = read_chunk(&chunk);
+    if (status == STATUS_OK)
+        measure_ahead(raw, &chunk);
 
     turnstile_enter(&raw->framing, ticket);
     if (status == STATUS_OK && chunk.input && !raw->failed)
