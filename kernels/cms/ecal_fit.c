@@ -2,8 +2,8 @@
  * not negative. The samples' covariance grows with the amplitudes, since the shape is uncertain, so
  * each pass fits with the covariance of the pass before, until chi2 settles.
  *
- * Most fits settle in two passes. The others are packed into a list for the next launch, which
- * keeps the lanes full. */
+ * One launch makes two passes over every hit, each with a fixed effort. That settles nine fits in
+ * ten. The others are packed into a list for a second launch, which keeps the lanes full. */
 #define SPREAD_RESIDENT 2 /* the matrices need every register */
 
 #include "kernels/cms/ecal_frame.h"
@@ -12,14 +12,17 @@
 DEFINE_RECORD_LANES(QuadLanes, QUAD_FIELDS);
 DEFINE_RECORD_LANES(FitLanes, FIT_FIELDS);
 
+enum { MOST_PASSES = 50 };
+
+/* The most exchanges of free and fixed pulses in one pass. */
+enum { FIRST_PASS_ROUNDS = 3, SECOND_PASS_ROUNDS = 1, LATER_PASS_ROUNDS = 32 };
+
+#define UNSOLVED_CHI2 (-1.0f) /* of a pass that stopped short of its minimum */
+#define NEGLIGIBLE_COUNTS 1e-3f
 #define SETTLED_CHI2 1e-3f
 #define CHI2_ROUNDING 4e-6f /* relative; a large chi2 cannot settle better than this */
 #define SATURATED_AMPLITUDE (12.0f * MOST_ADC)
 #define MOST_RESULT 1e12f
-
-/* A fit's `rows` is its crystal's state, with the row of its noise correlation in the lowest bits.
- */
-enum { NOISE_ROW_BITS = CRYSTAL_OWN_TEMPLATE - 1 };
 
 #define TEMPLATE_INDEX(sample, unknown) ((sample) + TEMPLATE_PEAK - UNKNOWN_OF(unknown))
 
@@ -44,19 +47,13 @@ FUNCTION void load_quads(Floats *values, GLOBAL const Quad *table, Ints first, i
     }
 }
 
-FUNCTION Ints own_or_default_row(Ints rows, int own) {
-    return choose_int((rows & own) != 0, ECAL_PARTS + (rows >> CRYSTAL_CHANNEL_SHIFT),
-                      one_if((rows & NOISE_ROW_BITS) >= GAINS));
-}
-
-FUNCTION void load_template(const Work *work, Ints rows, Floats *shape) {
-    load_quads(shape, work->templates,
-               own_or_default_row(rows, CRYSTAL_OWN_TEMPLATE) * TEMPLATE_QUADS, TEMPLATE_QUADS);
+FUNCTION void load_template(const Work *work, const FitLanes *fit, Floats *shape) {
+    load_quads(shape, work->templates, fit->template_row * TEMPLATE_QUADS, TEMPLATE_QUADS);
 }
 
 FUNCTION void noise_covariance(const Work *work, const FitLanes *fit, Floats *covariance) {
     Floats correlation[4 * CORRELATION_QUADS];
-    load_quads(correlation, work->correlations, (fit->rows & NOISE_ROW_BITS) * CORRELATION_QUADS,
+    load_quads(correlation, work->correlations, fit->noise_row * CORRELATION_QUADS,
                CORRELATION_QUADS);
     FOR_ALL (i)
         FOR_INDEX (j, j <= i)
@@ -64,7 +61,7 @@ FUNCTION void noise_covariance(const Work *work, const FitLanes *fit, Floats *co
 }
 
 FUNCTION void add_shape_covariance(const Work *work, const FitLanes *fit, Floats *covariance) {
-    Ints row = own_or_default_row(fit->rows, CRYSTAL_OWN_COVARIANCE) * COVARIANCE_QUADS;
+    Ints row = fit->covariance_row * COVARIANCE_QUADS;
     Floats squares[PULSES];
     FOR_ALL (k)
         squares[k] = square(fit->amplitudes[k]);
@@ -114,8 +111,8 @@ FUNCTION void expand_chi2(const Factors *noise, const Floats *shape, Floats *res
     }
 }
 
-/* One pass over the lanes in `going`. Returns those that need another. */
-FUNCTION Mask fit_once(const Work *work, FitLanes *fit, bool warm, Mask going) {
+/* One pass over the lanes in `going`. All amplitudes are zero before it, unless `warm`. */
+FUNCTION void fit_once(const Work *work, FitLanes *fit, bool warm, int rounds, Mask going) {
     Floats shape[TEMPLATE_SAMPLES], residuals[FRAME_SAMPLES], amplitudes[PULSES];
     Factors noise;
     Quadratic problem;
@@ -123,21 +120,44 @@ FUNCTION Mask fit_once(const Work *work, FitLanes *fit, bool warm, Mask going) {
     if (warm)
         add_shape_covariance(work, fit, noise.values);
     factorise(&noise, ints(ALL_UNKNOWNS));
-    load_template(work, fit->rows, shape);
+    load_template(work, fit, shape);
     FOR_ALL (i) {
         residuals[i] = fit->signal[i];
-        amplitudes[i] = fit->amplitudes[i];
+        amplitudes[i] = warm ? fit->amplitudes[i] : floats(0.0f);
     }
     if (warm)
         subtract_pulses(shape, amplitudes, residuals);
     expand_chi2(&noise, shape, residuals, &problem);
-    minimise(&problem, amplitudes, work->settings.active_unknowns, warm, going);
-
-    Floats chi2 = clamp_to(problem.chi2, 0.0f, MOST_RESULT), change = absolute(chi2 - fit->chi2);
+    int allowed = work->settings.active_unknowns;
+    if (!warm)
+        fit->free_set = guess_free_set(&problem, allowed);
+    Mask unsolved = minimise(&problem, amplitudes, &fit->free_set, allowed, warm, rounds, going);
+    Floats chi2 = choose(unsolved, UNSOLVED_CHI2, clamp_to(problem.chi2, 0.0f, MOST_RESULT));
     FOR_ALL (k)
         fit->amplitudes[k] = choose(going, amplitudes[k], fit->amplitudes[k]);
     fit->chi2 = choose(going, chi2, fit->chi2);
-    return going & (change >= greater(chi2 * CHI2_ROUNDING, SETTLED_CHI2));
+}
+
+FUNCTION Mask are_both_solved(Floats chi2, Floats earlier_chi2) {
+    return lesser(chi2, earlier_chi2) >= 0.0f;
+}
+
+FUNCTION Mask has_settled(Floats chi2, Floats earlier_chi2) {
+    return are_both_solved(chi2, earlier_chi2) &
+           (absolute(chi2 - earlier_chi2) < greater(chi2 * CHI2_ROUNDING, SETTLED_CHI2));
+}
+
+/* The second pass moved the amplitudes because the first one's squares entered the covariance. A
+ * third would move them by as much again, times the share by which those squares have changed. */
+FUNCTION Mask third_pass_is_negligible(const Floats *first, const Floats *second) {
+    Floats step = floats(0.0f), change = floats(0.0f), squares = floats(0.0f);
+    FOR_ALL (k) {
+        Floats moved = absolute(second[k] - first[k]);
+        step += moved;
+        change = multiply_add(moved, second[k] + first[k], change);
+        squares = multiply_add(first[k], first[k], squares);
+    }
+    return step * change <= NEGLIGIBLE_COUNTS * squares;
 }
 
 FUNCTION void scatter_result(GLOBAL float *column, Ints index, Floats values, Mask mask) {
@@ -148,34 +168,29 @@ FUNCTION void write_results(const Work *work, const FitLanes *fit, Mask mask) {
     scatter_result(work->amplitude, fit->hit, fit->amplitudes[UNKNOWN_OF(IN_TIME_PULSE)], mask);
     if (!work->settings.keeps_details)
         return;
-    scatter_result(work->chi2, fit->hit, fit->chi2, mask);
+    scatter_result(work->chi2, fit->hit, greater(fit->chi2, 0.0f), mask);
     FOR_INDEX (pulse, pulse != IN_TIME_PULSE)
         scatter_result(work->out_of_time + pulse - (pulse > IN_TIME_PULSE), fit->hit * (PULSES - 1),
                        fit->amplitudes[UNKNOWN_OF(pulse)], mask);
 }
 
-FUNCTION List fit_list(const Work *work, GLOBAL const int32_t *words) {
-    return list_at((GLOBAL int32_t *)words, (size_t)work->settings.fit_room);
+FUNCTION List unsettled_list(const Work *work) {
+    return list_at(work->unsettled, (size_t)work->settings.hits + LIST_OVERHANG);
 }
 
-/* Runs this launch's passes on the lanes in `going`, and hands on those that have not settled. */
-FUNCTION void run_passes(const Work *work, FitLanes *fit, bool resumed, Mask going, Mask live) {
-    for (int pass = work->settings.first_pass; pass < work->settings.end_pass && any_lane(going);
-         pass++)
-        going = fit_once(work, fit, resumed || pass > 0, going);
-    write_results(work, fit, live);
-    if (!any_lane(going))
-        return;
-    if (work->settings.end_pass == MOST_FIT_PASSES) {
-        scatter_add(work->flags, fit->hit, ints(FIT_POOR), going);
-        return;
-    }
-    int first = shared_add(work->unfinished + work->settings.round, lane_sum(one_if(going)));
+/* The list's order varies from run to run on a GPU, but no fit depends on its neighbours. */
+FUNCTION void hand_on(const Work *work, const FitLanes *fit, Mask mask) {
+    int first = shared_add(work->unsettled_count, lane_sum(one_if(mask)));
 #if WIDTH > 1
-    list_store_packed(Fit, fit_list(work, work->later_fits), first, *fit, team_vote(going));
+    list_store_packed(Fit, unsettled_list(work), first, *fit, team_vote(mask));
 #else
-    list_store(Fit, fit_list(work, work->later_fits), first, *fit, going);
+    list_store(Fit, unsettled_list(work), first, *fit, mask);
 #endif
+}
+
+FUNCTION Ints own_or_default_row(const Frame *frame, int own) {
+    return choose_int((frame->crystal.state & own) != 0, ECAL_PARTS + channel_of(&frame->crystal),
+                      frame->part);
 }
 
 /* For frames that leave the highest gain: converts their samples, and returns their flags. */
@@ -190,7 +205,7 @@ FUNCTION Ints convert_gains(const Work *work, const Frame *frame, FitLanes *fit)
                  choose_int(gain == GAIN_SATURATED, FIT_SATURATED, 0);
     }
     fit->variance = square(noise_in_any_gain(peak, frame->crystal.noise, &details));
-    fit->rows += greater_int(gain_of(peak) - GAIN_X12, 0);
+    fit->noise_row += greater_int(gain_of(peak) - GAIN_X12, 0);
     return choose_int(frame->switched, flags, 0);
 }
 
@@ -198,7 +213,7 @@ FUNCTION Ints convert_gains(const Work *work, const Frame *frame, FitLanes *fit)
 FUNCTION Floats peak_amplitude(const Work *work, const Frame *frame, const FitLanes *fit,
                                Mask saturated) {
     Floats shape[TEMPLATE_SAMPLES], peak = fit->signal[PEAK_SAMPLE];
-    load_template(work, fit->rows, shape);
+    load_template(work, fit, shape);
     Mask saturates_at_peak = gain_of(frame->samples[PEAK_SAMPLE]) == GAIN_SATURATED;
     FOR_INDEX (i, i < PEAK_SAMPLE)
         saturates_at_peak &= gain_of(frame->samples[i]) != GAIN_SATURATED;
@@ -211,7 +226,10 @@ FUNCTION Mask prepare_fit(const Work *work, int first_hit, FitLanes *fit) {
     Frame frame;
     load_frame(work, first_hit, &frame);
     fit->hit = lane_index(first_hit);
-    fit->rows = (frame.crystal.state & ~NOISE_ROW_BITS) + frame.part * GAINS;
+    fit->template_row = own_or_default_row(&frame, CRYSTAL_OWN_TEMPLATE);
+    fit->covariance_row = own_or_default_row(&frame, CRYSTAL_OWN_COVARIANCE);
+    fit->noise_row = frame.part * GAINS;
+    fit->free_set = fit->unused = ints(0);
     fit->variance = square(frame.crystal.noise);
     fit->chi2 = floats(0.0f);
     FOR_ALL (i) {
@@ -233,22 +251,39 @@ FUNCTION Mask prepare_fit(const Work *work, int first_hit, FitLanes *fit) {
     return frame.read_out & lanes_not(unfitted);
 }
 
+/* The first pass's chi2 is a difference of large numbers, so it alone settles nothing. */
 SPREAD_KERNEL(start_fits) {
     FOR_EACH_LANE (i, work->settings.hits) {
         FitLanes fit;
         Mask going = prepare_fit(work, i, &fit);
-        run_passes(work, &fit, false, going, lanes_below(i, work->settings.hits));
+        fit_once(work, &fit, false, FIRST_PASS_ROUNDS, going);
+        Floats first_chi2 = fit.chi2, first_amplitudes[PULSES];
+        FOR_ALL (k)
+            first_amplitudes[k] = fit.amplitudes[k];
+        fit_once(work, &fit, true, SECOND_PASS_ROUNDS, going);
+        going &= lanes_not(are_both_solved(fit.chi2, first_chi2) &
+                           third_pass_is_negligible(first_amplitudes, fit.amplitudes));
+        write_results(work, &fit, lanes_below(i, work->settings.hits));
+        if (any_lane(going))
+            hand_on(work, &fit, going);
     }
 }
 
-SPREAD_KERNEL(continue_fits) {
-    int count = work->unfinished[work->settings.round - 1];
+SPREAD_KERNEL(finish_fits) {
+    int count = *work->unsettled_count;
     FOR_EACH_LANE (i, count) {
-        Mask live = lanes_below(i, count);
+        Mask live = lanes_below(i, count), going = live;
         FitLanes fit;
-        list_load(Fit, fit, fit_list(work, work->waiting_fits), i, live);
-        fit.hit = choose_int(live, fit.hit, 0);
-        fit.rows = choose_int(live, fit.rows, 0);
-        run_passes(work, &fit, true, live, live);
+        list_load(Fit, fit, unsettled_list(work), i, live);
+        fit.template_row = choose_int(live, fit.template_row, 0);
+        fit.covariance_row = choose_int(live, fit.covariance_row, 0);
+        fit.noise_row = choose_int(live, fit.noise_row, 0);
+        for (int pass = 2; pass < MOST_PASSES && any_lane(going); pass++) {
+            Floats earlier_chi2 = fit.chi2;
+            fit_once(work, &fit, true, LATER_PASS_ROUNDS, going);
+            going &= lanes_not(has_settled(fit.chi2, earlier_chi2));
+        }
+        write_results(work, &fit, live);
+        scatter_add(work->flags, fit.hit, ints(FIT_POOR), going);
     }
 }

@@ -114,12 +114,10 @@ typedef struct {
 #define UNKNOWN_OF(pulse) (PULSES - 1 - (pulse))
 
 /* A fit between two passes. */
-#define FIT_FIELDS(Real, Integer) \
-    Integer hit, rows;            \
+#define FIT_FIELDS(Real, Integer)                                           \
+    Integer hit, free_set, template_row, covariance_row, noise_row, unused; \
     Real variance, chi2, signal[FRAME_SAMPLES], amplitudes[PULSES];
 DEFINE_RECORD(Fit, FIT_FIELDS);
-
-enum { MOST_FIT_PASSES = 50 };
 
 typedef struct {
     int32_t event, detid;
@@ -133,8 +131,6 @@ typedef struct {
     int32_t has_laser, estimates_isolated, measures_time, keeps_details;
 
     int32_t events, hits;
-    int32_t round, first_pass, end_pass; /* of this launch of the fit */
-    int32_t fit_room;
 } EcalSettings;
 
 #define ECAL_ARRAYS(ARRAY)                                                   \
@@ -164,9 +160,8 @@ typedef struct {
     ARRAY(const int32_t, hit_offsets)                                        \
     ARRAY(int32_t, hit_digi) /* -1 for a dead crystal */                     \
     ARRAY(int32_t, hit_channel)                                              \
-    ARRAY(int32_t, unfinished) /* how many fits each round left */           \
-    ARRAY(const int32_t, waiting_fits)                                       \
-    ARRAY(int32_t, later_fits)                                               \
+    ARRAY(int32_t, unsettled) /* a list of Fit */                            \
+    ARRAY(int32_t, unsettled_count)                                          \
                                                                              \
     ARRAY(int32_t, detid)                                                    \
     ARRAY(float, energy)                                                     \
@@ -184,7 +179,7 @@ DEFINE_WORK(EcalWork, ECAL_ARRAYS, EcalSettings);
 DECLARE_KERNEL(choose_digis);
 DECLARE_KERNEL(list_hits);
 DECLARE_KERNEL(start_fits);
-DECLARE_KERNEL(continue_fits);
+DECLARE_KERNEL(finish_fits);
 DECLARE_KERNEL(measure_times);
 DECLARE_KERNEL(calibrate_hits);
 DECLARE_KERNEL(recover_dead);

@@ -19,8 +19,6 @@ FUNCTION int at(int row, int column) {
         if (condition)
 #define FOR_ALL(i) FOR_INDEX (i, true)
 
-#define subtract_product(from, a, b) multiply_add(-(a), b, from)
-
 /* L D L' of a symmetric matrix: L under the diagonal, and 1 / D on it. */
 typedef struct {
     Floats values[TRIANGLE];
@@ -32,11 +30,10 @@ typedef struct {
 } Quadratic;
 
 enum {
-    GUESS_SWEEPS = 4,
-    BLOCK_EXCHANGES = 10, /* then one unknown at a time, which cannot cycle in exact arithmetic */
-    MOST_EXCHANGES = 32,
+    GUESS_SWEEPS = 5,
+    BLOCK_EXCHANGES = 4, /* then one unknown at a time, which cannot cycle in exact arithmetic */
 };
-#define OVER_RELAXATION 1.2f
+#define OVER_RELAXATION 1.3f
 #define LEAST_VIOLATION 1e-7f
 #define LEAST_LAST_PIVOT 2e-8f /* relative to its diagonal element */
 
@@ -149,28 +146,31 @@ FUNCTION Ints exchange(Ints free_set, Ints violating, const Floats *pull, int ro
     return free_set ^ (violating & (free_set | ~outdone));
 }
 
-/* Block principal pivoting from `values`, which are all zero unless `warm`, to the minimum. A
- * solved lane stays as it is while others go on. Returns the lanes that the limit cut short. */
-FUNCTION Mask minimise(Quadratic *problem, Floats *values, int allowed, bool warm, Mask live) {
-    Ints free_set = warm ? positive_set(values) : guess_free_set(problem, allowed), violating;
+/* Block principal pivoting from `values`, which are all zero unless `warm`, towards the minimum. A
+ * solved lane stays as it is while others go on. Returns the lanes that `rounds` did not solve, and
+ * leaves the set with which to go on. */
+FUNCTION Mask minimise(Quadratic *problem, Floats *values, Ints *free_set, int allowed, bool warm,
+                       int rounds, Mask live) {
     Floats step[ORDER], pull[ORDER]; /* the gradient on the unknowns held at zero */
-    for (int round = 0;; round++) {
-        step_within(problem, values, free_set, warm && round > 0, step);
+    Ints violating;
+    int round = 0;
+    do {
+        step_within(problem, values, *free_set, warm && round > 0, step);
         violating = ints(0);
         FOR_ALL (i) {
             Floats slope = problem->gradient[i];
             FOR_ALL (j)
                 slope = subtract_product(slope, problem->curvature[at(i, j)], step[j]);
-            Mask is_free = has_bit(free_set, i);
+            Mask is_free = has_bit(*free_set, i);
             pull[i] = choose(is_free, 0, slope);
             violating |=
                 bit_if(choose(is_free, -(values[i] + step[i]), slope) > LEAST_VIOLATION, i);
         }
         violating &= allowed;
-        if (round == MOST_EXCHANGES - 1 || !any_lane(live & (violating != 0)))
+        if (!any_lane(live & (violating != 0)))
             break;
-        free_set = exchange(free_set, violating, pull, round);
-    }
+        *free_set = exchange(*free_set, violating, pull, round);
+    } while (++round < rounds);
     FOR_ALL (i) {
         problem->chi2 = subtract_product(problem->chi2, step[i], problem->gradient[i] + pull[i]);
         values[i] = greater(values[i] + step[i], 0.0f);

@@ -38,8 +38,7 @@ static const TableSchema kept_hit_columns = {HITS,
                                               {"jitter", TYPE_FLOAT32, 1},
                                               {"jitter_error", TYPE_FLOAT32, 1}}};
 
-/* Each launch of the fit ends before one of these passes. */
-static const int FIT_ROUNDS[] = {2, 3, 4, MOST_FIT_PASSES};
+enum { HITS_PER_UNSETTLED = 4 }; /* at least, as a rule */
 
 static const Quad *upload_rows(Queue *queue, const RowTable *table) {
     return queue_upload(queue, table->quads, (size_t)table->rows * table->row_quads * sizeof(Quad));
@@ -201,23 +200,13 @@ static void allocate_hits(Job *job, EcalWork *work) {
     work->jitter_error = job_output(job, HITS, "jitter_error");
 }
 
-/* The lists' lengths stay on the device, so each later launch has threads for a likely share. */
+/* The list's length stays on the device, so the second launch has threads for a likely share. */
 static void fit_pulses(Queue *queue, EcalWork *work) {
-    EcalSettings *settings = &work->settings;
-    settings->fit_room = settings->hits + LIST_OVERHANG;
-    int32_t *lists[2];
-    for (int i = 0; i < COUNT_OF(lists); i++)
-        lists[i] = queue_allocate(queue, (size_t)settings->fit_room * sizeof(Fit));
-    work->unfinished = zeroed_counters(queue, COUNT_OF(FIT_ROUNDS));
-    for (int round = 0; round < COUNT_OF(FIT_ROUNDS); round++) {
-        settings->round = round;
-        settings->first_pass = round ? FIT_ROUNDS[round - 1] : 0;
-        settings->end_pass = FIT_ROUNDS[round];
-        work->later_fits = lists[round % 2];
-        work->waiting_fits = lists[1 - round % 2];
-        queue_launch(queue, round ? &continue_fits_kernel : &start_fits_kernel, work, 1,
-                     settings->hits >> round);
-    }
+    int hits = work->settings.hits;
+    work->unsettled = queue_allocate(queue, ((size_t)hits + LIST_OVERHANG) * sizeof(Fit));
+    work->unsettled_count = zeroed_counters(queue, 1);
+    queue_launch(queue, &start_fits_kernel, work, 1, hits);
+    queue_launch(queue, &finish_fits_kernel, work, 1, hits / HITS_PER_UNSETTLED);
 }
 
 static Status run_multifit(const void *state, Job *job) {

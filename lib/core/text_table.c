@@ -74,13 +74,20 @@ static int column_named(const TextLayout *layout, const char *name) {
     return UNKNOWN_COLUMN;
 }
 
+/* Such as #N/A or #DIV/0!, which stands for a lost value and is no comment. */
+static bool is_spreadsheet_error(const char *text) {
+    size_t name = 1 + strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return name > 1 &&
+           (!strcmp(text, "#N/A") || !strcmp(text + name, "!") || !strcmp(text + name, "?"));
+}
+
 static void take_cell(void *cell_text, size_t length, void *state) {
     Reader *reader = state;
     const char *text = cell_text;
     if (reader->status != STATUS_OK || reader->is_comment || (!length && reader->separator == ' '))
         return;
     int cell = reader->cells;
-    reader->is_comment = cell == 0 && length && *text == '#';
+    reader->is_comment = cell == 0 && length && *text == '#' && !is_spreadsheet_error(text);
     reader->cells += cell < MOST_CELLS;
     reader->filled |= length > 0;
     if (reader->is_comment)

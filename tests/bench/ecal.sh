@@ -89,7 +89,7 @@ time_fit_kernels() {
     repeat_sample "$raw" $((50000000 / sample_events + 1))
     statistics=$(report "${files[@]}")
     millions=$(calculate "$copies * $sample_events / 1e6 / \
-        ($(statistic start_fits <<<"$statistics") + $(statistic continue_fits <<<"$statistics"))")
+        ($(statistic start_fits <<<"$statistics") + $(statistic finish_fits <<<"$statistics"))")
     row "the fit's kernels alone" "$millions" \
         "M channels/s$(times_cmssw "$millions / $CMSSW_H100_MILLIONS") on an H100"
 }

@@ -45,6 +45,7 @@ int main(void) {
                 "t.csv, line 3: gain is '2,5'");
     CHECK_FAILS(read_text("id,gain\n1,2,5\n", false), STATUS_BAD_INPUT, "beyond the table's 2");
     CHECK_FAILS(read_text("id,gain\n1,nan\n", false), STATUS_BAD_INPUT, "write a number");
+    CHECK_FAILS(read_text("id,gain\n#DIV/0!,1\n", false), STATUS_BAD_INPUT, "id is '#DIV/0!'");
     CHECK_FAILS(read_text("id,gain\n1.5,1\n", false), STATUS_BAD_INPUT, "a whole number");
     CHECK_FAILS(read_text("id,gain\n101,1\n", false), STATUS_BAD_INPUT, "outside 0 to 100");
     CHECK_FAILS(read_text("id,gain\n1,1\n2", false), STATUS_BAD_INPUT, "line 3: the row has no");
