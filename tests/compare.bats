@@ -79,6 +79,16 @@ differs_by() {
     [[ $output == *"digis: $(inspect --fed 1200 "$TINY/raw.bin" | grep -c ADC) lost"* ]]
 }
 
+@test "a trigger is blamed for the events that it masks, wherever it stands" {
+    unpack -c "$CONDITIONS" "$TINY/raw.bin" | pixel-cluster -k hits >hits.arrows
+    for least in 0 1; do
+        echo "late = event >= $least" >menu
+        trigger -q --mask -l menu hits.arrows | track >"$least.arrows"
+    done
+    run compare 0.arrows 1.arrows
+    [[ $status == 1 && $output == *'differs: trigger'*'reconstructed against masked'* ]]
+}
+
 @test "a tolerance forgives a slightly different field" {
     track --field 3.8001 "$TINY/all.arrows" | vertex >other.arrows
     run compare --rtol 1e-6 "$TINY/all.arrows" other.arrows

@@ -127,6 +127,8 @@ picks() {
 @test "FRD files merge under one header" {
     pick -o twice.raw "$FRD" "$FRD"
     [[ $(numbers_in twice.raw) == '1 2 3 4 5 1 2 3 4 5' ]]
+    fails_with 3 'raw.bin, unlike the first file' pick "$FRD" "$TINY/raw.bin"
+    [[ $(pick --format frd "$FRD" "$TINY/raw.bin" | numbers_in) == '1 2 3 4 5 5 6 7' ]]
     truncate -s "$(wc -c <"$FRD")" twice.raw
     fails_with 3 'declares 10' inspect twice.raw
 }

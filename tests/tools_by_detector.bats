@@ -121,6 +121,9 @@ figures_hold() {
         (($(compare --truth json -f json json.arrows | helper json_value counts $figure 1) == expected))
     done
     figures_hold json json.arrows 'hit_purity == 1' 'efficiency_long >= 0.95' 'vertex_efficiency == null'
+    printf '%s\n' json/*.json | sort -r | xargs unpack -c json/conditions >reversed.arrows
+    compare --table hits json.arrows reversed.arrows >report || (($? == 1))
+    grep 'earliest stage that differs: unpack' report
     cp -r "$VELO" cut
     truncate -s -3 cut/mc_tracks/*
     fails_with 3 'mc_tracks/.*cut short' compare --truth cut "$VELO/all.arrows"

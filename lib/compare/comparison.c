@@ -34,6 +34,8 @@ static void compare_statuses(Comparison *comparison, const EventView events[SIDE
         return;
     if (a == EVENT_DAMAGED || b == EVENT_DAMAGED)
         comparison->events[STATUS].stage = &stage_descriptions[STAGE_UNPACK];
+    else if ((a == EVENT_MASKED || b == EVENT_MASKED) && !comparison->events[STATUS].stage)
+        comparison->events[STATUS].stage = &stage_descriptions[STAGE_TRIGGER];
     Case *added = add_event_case(&comparison->differences, &comparison->events[STATUS], 0);
     if (added) {
         snprintf(added->value[SIDE_A].text, sizeof(IdentityText), "%s", status_name(a));
@@ -135,14 +137,41 @@ static Status check_tables_asked_for(const Comparison *comparison, const EventCu
     return STATUS_OK;
 }
 
+/* Where it first stands among a stream's commands, or -1. */
+static int turn_in(const EventCursor *cursor, const StageDescription *stage) {
+    size_t turn, length = strlen(stage->name);
+    json_t *command;
+    json_array_foreach (json_object_get(cursor->plain_schema.provenance, "commands"), turn,
+                        command) {
+        const char *line = json_string_value(command);
+        if (strncmp(line, stage->name, length) == 0 && (!line[length] || line[length] == ' '))
+            return (int)turn;
+    }
+    return -1;
+}
+
+static int turn_of(const Comparison *comparison, const StageDescription *stage) {
+    int turn = turn_in(&comparison->cursors[SIDE_A], stage);
+    return turn >= 0 ? turn : turn_in(&comparison->cursors[SIDE_B], stage);
+}
+
+static bool comes_before(const Comparison *comparison, const StageDescription *one,
+                         const StageDescription *other) {
+    int turns = turn_of(comparison, one) - turn_of(comparison, other);
+    return turns ? turns < 0 : one < other;
+}
+
 /* Every difference passes through here, so the exit status and the report cannot disagree. */
 static Status conclude_from(Comparison *comparison, Finding finding) {
     Verdict *verdict = &comparison->verdict;
     if (finding.count == 0 || (finding.table && !is_asked_for(comparison->settings, finding.table)))
         return STATUS_OK;
+    const StageDescription *unpack = &stage_descriptions[STAGE_UNPACK];
+    if (finding.stage && turn_of(comparison, finding.stage) < 0 && turn_of(comparison, unpack) >= 0)
+        finding.stage = unpack; /* which makes the hits, if its input holds them */
     verdict->differs |= !finding.tolerated;
     if (!finding.tolerated && finding.stage &&
-        (!verdict->earliest || finding.stage < verdict->earliest))
+        (!verdict->earliest || comes_before(comparison, finding.stage, verdict->earliest)))
         verdict->earliest = finding.stage;
     return APPEND(verdict->findings, finding);
 }

@@ -14,11 +14,12 @@ static const struct {
     {"vertex", "vertices"}, {"best_vertex", "vertices"},
 };
 
-/* Columns that a later stage adds to a table, or fills in. */
+/* Columns that a later stage adds to a table or fills in, and tables that no stage lists. */
 static const struct {
     const char *table, *column;
     StageKind stage;
-} late_columns[] = {
+} other_makers[] = {
+    {"ecal_dccs", NULL, STAGE_UNPACK},       {"decisions", NULL, STAGE_TRIGGER},
     {"digis", "hit", STAGE_CLUSTER},         {"tracks", "vertex", STAGE_VERTEX},
     {"tracks", "best_vertex", STAGE_VERTEX}, {"tracks", "ip", STAGE_VERTEX},
     {"tracks", "ip_chi2", STAGE_VERTEX},
@@ -27,10 +28,12 @@ static const struct {
 /* The hardest track, the largest deposit or the busiest vertex is the worst to lose or gain. */
 static const char *const measures[] = {"pt", "energy", "n_tracks"};
 
-static const StageDescription *stage_of_column(const char *table, const char *column) {
-    for (int i = 0; i < COUNT_OF(late_columns); i++)
-        if (!strcmp(late_columns[i].table, table) && !strcmp(late_columns[i].column, column))
-            return &stage_descriptions[late_columns[i].stage];
+/* With no column, the stage that makes the rows. */
+static const StageDescription *stage_of(const char *table, const char *column) {
+    for (int i = 0; i < COUNT_OF(other_makers); i++)
+        if (strcmp(other_makers[i].table, table) == 0 &&
+            (!other_makers[i].column || (column && strcmp(other_makers[i].column, column) == 0)))
+            return &stage_descriptions[other_makers[i].stage];
     return stage_making(table);
 }
 
@@ -47,8 +50,7 @@ static void open_columns(const Differences *differences, TableComparison *table,
         const ColumnSchema *schema = &a->columns[i];
         ColumnComparison column = {
             .position = {i, exact_column(b, schema)},
-            .changed = {a->name, schema->name, "changed",
-                        .stage = stage_of_column(a->name, schema->name)},
+            .changed = {a->name, schema->name, "changed", .stage = stage_of(a->name, schema->name)},
             .tolerated = {a->name, schema->name, "within the tolerance", .tolerated = true}};
         for (int j = 0; j < COUNT_OF(references); j++)
             if (schema->type == TYPE_INT32 && strcmp(references[j].column, schema->name) == 0)
@@ -65,7 +67,7 @@ void differences_open(Differences *differences, const Schema *a, const Schema *b
     for (int i = 0; i < a->table_count; i++) {
         const char *name = a->tables[i].name;
         const TableSchema *other = schema_table(b, name);
-        const StageDescription *stage = stage_making(name);
+        const StageDescription *stage = stage_of(name, NULL);
         if (other)
             differences->tables[differences->table_count++] = (TableComparison){
                 .position = {i, (int)(other - b->tables)},
@@ -254,16 +256,19 @@ static void compare_values(const Differences *differences, TableComparison *tabl
 /* Returns whether both sides computed the table. */
 static bool take_rows(const Differences *differences, TableComparison *table) {
     Rows rows[SIDES];
-    bool computed[SIDES];
+    bool computed[SIDES], masked[SIDES];
     for (int side = 0; side < SIDES; side++) {
         EventView event = differences->present[side];
         const Table *source = &event.batch->tables[table->position[side]];
         rows[side] = rows_of_event(source, event.index);
         computed[side] = source->computed[event.index];
+        masked[side] = event.batch->status[event.index] == EVENT_MASKED;
         table->counts.rows[side] += (uint64_t)rows[side].count;
     }
     if (computed[SIDE_A] != computed[SIDE_B]) {
-        Case *added = add_event_case(differences, &table->null, 0);
+        /* The statuses tell of a mask, for which the table's stage is not to blame. */
+        Case *added =
+            masked[SIDE_A] == masked[SIDE_B] ? add_event_case(differences, &table->null, 0) : NULL;
         for (int side = 0; added && side < SIDES; side++)
             snprintf(added->value[side].text, sizeof added->value[side].text,
                      computed[side] ? "%d row%s" : "null", rows[side].count,

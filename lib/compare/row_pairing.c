@@ -15,6 +15,7 @@
 static const PairingRule rules[] = {
     {"digis", .keys = {"module", "row", "col"}},
     {"ecal_digis", .keys = {"detid"}},
+    {"ecal_dccs", .keys = {"dcc"}},
     {"ecal_hits", .keys = {"detid"}},
     {"errors", .keys = {"source", "offset", "kind"}},
     {"hits", .keys = {"module"}, .place = {"local_x", "local_y"}, .reach = HIT_REACH_CM},

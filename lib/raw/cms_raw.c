@@ -185,9 +185,14 @@ static Status start_file(CmsFiles *files, RawOutput *output, Identity first) {
 
 static Status write_event(void *state, RawOutput *output, const RawEvent *event) {
     CmsFiles *files = state;
+    bool has_format = (output->format == AS_RAW_BIN) == (event->variant == CMS_FED_LIST);
+    if (!has_format && !output->converts)
+        return fail(STATUS_BAD_INPUT,
+                    "this is %s, unlike the first file; say with --format which to write",
+                    variant_name(event->variant));
     if (!files->started)
         TRY(start_file(files, output, event->identity));
-    if (!output->of_source && (output->format == AS_RAW_BIN) == (event->variant == CMS_FED_LIST))
+    if (!output->of_source && has_format)
         return write_raw_bytes(output, event->bytes, event->size);
     if (output->format != AS_RAW_BIN)
         return write_as_frd(output, event);

@@ -167,14 +167,14 @@ static void test_compare_changed_values(void) {
     CHECK(compare(before, stream_file(&plain_schema, &plain, 1)) == STATUS_OK);
     CHECK(!strcmp(report, "identical: 3 events\n"));
     modules[1] = modules[3] = modules[5] = 8;
-    statuses[0] = EVENT_MASKED;
+    statuses[0] = EVENT_SKIPPED;
     computed[1] = 1;
     error_offsets[3] = 2;
     CHECK(compare(before, stream_file(&plain_schema, &plain, 1)) == STATUS_DIFFERENT);
     CHECK(strstr(report, "earliest stage that differs: unpack\n"));
     CHECK(strstr(report, "differences:\n"
                          "  events.status: 1 changed\n"
-                         "    event 1:2:10, entry 0: reconstructed against masked\n"
+                         "    event 1:2:10, entry 0: reconstructed against skipped\n"
                          "  digis: 1 null on one side in 1 event\n"
                          "    event 1:2:11, entry 1: null against 0 rows\n"
                          "  digis.module: 3 changed in 2 events\n"
