@@ -139,8 +139,9 @@ FUNCTION Measured sample_ratio(const Pulse *pulse, int early, int late) {
 }
 
 /* When the analytic pulse peaks, if samples `gap` apart from sample 0 have this ratio. */
-FUNCTION Floats time_of_ratio(GLOBAL const TimeMethod *method, float gap, Floats ratio) {
-    Floats growth = exponential((gap / method->beta - logarithm(ratio)) * (1.0f / method->alpha));
+FUNCTION Floats time_of_ratio(GLOBAL const TimeMethod *method, Floats gap, Floats ratio) {
+    Floats growth =
+        exponential((gap * (1.0f / method->beta) - logarithm(ratio)) * (1.0f / method->alpha));
     return method->alpha * method->beta - gap / (growth - 1.0f);
 }
 
@@ -158,47 +159,75 @@ FUNCTION void add_polynomial_time(GLOBAL const TimeMethod *method, int early, Me
                     (variance > 0.0f));
 }
 
-/* The times of the pairs that some lane can use. The other lanes have NO_CHI2 there. */
+/* A noisy frame has few usable pairs, and each lane has its own. So they are chained lane by lane,
+ * and the costly part goes only as often as the longest chain asks. A link holds a pair's slot, how
+ * far apart its samples are, and the earlier one. */
+enum { SLOT_SHIFT = 8, GAP_SHIFT = 4, SAMPLE_BITS = 15, NO_LINK = 0 };
+
+typedef struct {
+    Floats ratio[SAMPLE_PAIRS], ratio_error[SAMPLE_PAIRS];
+    Ints next[SAMPLE_PAIRS], first;
+} PairChains;
+
 typedef struct {
     Floats time[SAMPLE_PAIRS], weight[SAMPLE_PAIRS], chi2[SAMPLE_PAIRS];
     int count;
 } PairTimes;
 
-FUNCTION void add_pair_time(const Pulse *pulse, GLOBAL const TimeMethod *method, int early, int gap,
-                            Measured ratio, Mask mask, PairTimes *pairs) {
-    Floats least = choose(mask, greater(ratio.value - ratio.error, RATIO_MARGIN), 1),
-           most = choose(mask, ratio.value + ratio.error, 1);
-    Floats latest = time_of_ratio(method, (float)gap, least),
-           earliest = time_of_ratio(method, (float)gap, most);
-    Floats time = multiply_add(latest + earliest, 0.5f, (float)early),
-           error = 0.5f * absolute(latest - earliest);
-    mask &= (time > 0.0f) & (error > 0.0f);
-    if (!any_lane(mask))
-        return;
-    pairs->time[pairs->count] = time;
-    pairs->weight[pairs->count] = 1.0f / square(error);
-    pairs->chi2[pairs->count++] = choose(mask, fit_peak_at(pulse, method, time).chi2, NO_CHI2);
-}
-
-FUNCTION void time_pairs(const Pulse *pulse, GLOBAL const TimeMethod *method, Mask live,
-                         PairTimes *pairs, Mean *polynomial) {
-    pairs->count = 0;
+FUNCTION void chain_pairs(const Pulse *pulse, GLOBAL const TimeMethod *method, Mask live,
+                          PairChains *chains, Mean *polynomial) {
+    int slot = 0;
+    chains->first = ints(NO_LINK);
+    UNROLL
     for (int gap = 1; gap < FRAME_SAMPLES; gap++) {
-        /* The ratio on the far tail: a pair that may reach it puts the peak long before the frame.
-         */
+        /* The ratio on the far tail. A pair that may reach it puts the peak before the frame. */
         Floats limit = exponential(floats((float)gap / method->beta)) - RATIO_MARGIN;
-        for (int early = 0; early + gap < FRAME_SAMPLES; early++) {
+        FOR_SAMPLES (early) {
+            if (early + gap >= FRAME_SAMPLES)
+                continue;
             Measured ratio = sample_ratio(pulse, early, early + gap);
-            Mask sound = live & (pulse->counts[early] > LEAST_COUNTS) &
-                         (pulse->counts[early + gap] > LEAST_COUNTS) & (ratio.error < 1.0f) &
-                         (ratio.value > RATIO_MARGIN) & (ratio.value < limit);
+            Mask sound = live &
+                         (lesser(pulse->counts[early], pulse->counts[early + gap]) > LEAST_COUNTS) &
+                         (ratio.error < 1.0f) & (ratio.value > RATIO_MARGIN);
             if (gap == 1)
-                add_polynomial_time(method, early, ratio, sound, polynomial);
+                add_polynomial_time(method, early, ratio, sound & (ratio.value < limit),
+                                    polynomial);
             sound &= ratio.value + ratio.error < limit;
-            if (any_lane(sound))
-                add_pair_time(pulse, method, early, gap, ratio, sound, pairs);
+            if (WIDTH == 1 && !any_lane(sound))
+                continue;
+            chains->ratio[slot] = ratio.value;
+            chains->ratio_error[slot] = ratio.error;
+            chains->next[slot] = chains->first;
+            chains->first =
+                choose_int(sound, slot << SLOT_SHIFT | gap << GAP_SHIFT | early, chains->first);
+            slot++;
         }
     }
+}
+
+/* Lanes whose chain has ended get NO_CHI2. */
+FUNCTION void time_pairs(const Pulse *pulse, GLOBAL const TimeMethod *method,
+                         const PairChains *chains, PairTimes *pairs) {
+    pairs->count = 0;
+    for (Ints link = chains->first; any_lane(link != NO_LINK); pairs->count++) {
+        Mask mask = link != NO_LINK;
+        Ints place = lane_index((link >> SLOT_SHIFT) * WIDTH);
+        Floats ratio = gather((const float *)chains->ratio, place, ALL_LANES),
+               spread = gather((const float *)chains->ratio_error, place, ALL_LANES),
+               gap = to_floats(link >> GAP_SHIFT & SAMPLE_BITS),
+               early = to_floats(link & SAMPLE_BITS);
+        link = choose_int(mask, gather_int((const int *)chains->next, place, ALL_LANES), NO_LINK);
+        Floats latest = time_of_ratio(method, gap, greater(ratio - spread, RATIO_MARGIN)),
+               earliest = time_of_ratio(method, gap, choose(mask, ratio + spread, 1)),
+               time = multiply_add(latest + earliest, 0.5f, early),
+               error = 0.5f * absolute(latest - earliest);
+        pairs->time[pairs->count] = time;
+        pairs->weight[pairs->count] = 1.0f / square(error);
+        pairs->chi2[pairs->count] = choose(mask & (time > 0.0f) & (error > 0.0f), 0, NO_CHI2);
+    }
+    for (int i = 0; i < pairs->count; i++)
+        pairs->chi2[i] = choose(pairs->chi2[i] < NO_CHI2,
+                                fit_peak_at(pulse, method, pairs->time[i]).chi2, NO_CHI2);
 }
 
 FUNCTION Mean mean_of_best(const PairTimes *pairs) {
@@ -214,9 +243,11 @@ FUNCTION Mean mean_of_best(const PairTimes *pairs) {
 
 /* From the peak's place in the frame; without a measurement, zero and UNMEASURED_ERROR. */
 FUNCTION Measured measure_delay(const Pulse *pulse, GLOBAL const TimeMethod *method, Mask live) {
+    PairChains chains;
     PairTimes pairs;
     Mean polynomial_mean = {floats(0.0f), floats(0.0f)};
-    time_pairs(pulse, method, live, &pairs, &polynomial_mean);
+    chain_pairs(pulse, method, live, &chains, &polynomial_mean);
+    time_pairs(pulse, method, &chains, &pairs);
     Mean analytic_mean = mean_of_best(&pairs);
     Measured time = result_of(analytic_mean), polynomial = result_of(polynomial_mean);
     ShapeFit fit = fit_peak_at(pulse, method, time.value);
