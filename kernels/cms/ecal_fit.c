@@ -4,7 +4,7 @@
  *
  * One launch makes two passes over every hit, each with a fixed effort. That settles nine fits in
  * ten. The others are packed into a list for a second launch, which keeps the lanes full. */
-#define SPREAD_RESIDENT 2 /* the matrices need every register */
+#define SPREAD_RESIDENT 3 /* the matrices need some 170 registers */
 
 #include "kernels/cms/ecal_frame.h"
 #include "kernels/cms/ecal_solver.h"

@@ -30,12 +30,8 @@ unpack_job() {
     "${pin[@]}" unpack -q "${options[@]}" -c "$conditions" "$@"
 }
 
-multifit_job() {
-    "${pin[@]}" multifit -q "${options[@]}" "${fit[@]}" "$@"
-}
-
 pipeline_job() {
-    unpack_job "$@" | multifit_job -
+    unpack_job "$@" | "${pin[@]}" multifit -q "${options[@]}" "${fit[@]}"
 }
 
 report() {
@@ -47,10 +43,10 @@ times_cmssw() {
     printf '  %.1f x CMSSW' "$(calculate "$1")"
 }
 
-# time_row LABEL JOB [CMSSW_NS [SAMPLE]]
+# time_row LABEL JOB [CMSSW_NS]
 time_row() {
     local ns
-    ns=$(calculate "1e9 / $(rate_of "$2" "${4:-$raw}")")
+    ns=$(calculate "1e9 / $(rate_of "$2" "$raw")")
     row "$1" "$ns" "ns a channel${3:+$(times_cmssw "$3 / $ns")}"
 }
 
@@ -72,6 +68,7 @@ time_one_core() {
     local pin=("${one_core[@]}") options=(-b cpu -j 1) fit=()
     heading "One core ($(report "$raw" | statistic device))"
     time_row chain chain_job $CMSSW_WITH_TIME_NS
+    time_latency "the sample once, start to exit"
     fit=(--no-time)
     time_row "chain, --no-time" chain_job $CMSSW_FIT_NS
     if HITPIPE_CPU=avx2 report "$raw" >/dev/null; then
@@ -79,8 +76,6 @@ time_one_core() {
     fi
     time_row "pipeline, --no-time" pipeline_job $CMSSW_FIT_NS
     time_row "unpack alone" unpack_job
-    unpack_job "$raw" >"$scratch/digis"
-    time_row "multifit --no-time alone" multifit_job $CMSSW_FIT_NS "$scratch/digis"
 }
 
 # One worker, so that no other batch shares the card while a kernel is timed.
@@ -97,10 +92,8 @@ time_fit_kernels() {
 time_backend() {
     local options=(-b "$1") fit=()
     rate_row chain chain_job
-    time_latency "the sample once, start to exit"
     fit=(--no-time)
     rate_row "chain, --no-time" chain_job
-    rate_row "pipeline, --no-time" pipeline_job
     if [[ $1 != cpu ]]; then time_fit_kernels; fi
 }
 
