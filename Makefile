@@ -2,7 +2,9 @@
 
 BUILD ?= build
 BIN ?= bin
-CFLAGS ?= -O3 -g
+CFLAGS ?= -O3
+# `make VECTORS=` leaves out the AVX2 and AVX-512 kernels.
+VECTORS ?= $(filter x86_64-%,$(shell $(CC) -dumpmachine))
 # The CUDA and HIP kernels are built if their compilers exist; `make NVCC= HIPCC=` leaves them out.
 NVCC ?= $(shell command -v nvcc)
 CUDA_ARCHITECTURES ?= 75 80 90
@@ -14,7 +16,7 @@ EXACT_C := -std=c11 -ffp-contract=off -fno-math-errno
 EXACT_CUDA := --fmad=false --prec-div=true --prec-sqrt=true --ftz=false
 EXACT_HIP := -ffp-contract=off -fhip-fp32-correctly-rounded-divide-sqrt -fno-gpu-flush-denormals-to-zero
 WARNINGS := -Wall -Wextra -Wshadow $(WERROR)
-PROJECT_FLAGS := $(EXACT_C) -D_GNU_SOURCE -I. -pthread
+PROJECT_FLAGS := $(EXACT_C) -D_GNU_SOURCE -I. -pthread $(if $(VECTORS),-DWITH_VECTORS)
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LDLIBS := -pthread -ljansson -lxxhash -lisal -lcsv -llzma -ldl -lm
 
@@ -24,7 +26,7 @@ LIBRARY := $(BUILD)/libhitpipe.a
 # Each kernel file is compiled for every CPU variant, and embedded for the GPU backends.
 KERNELS := $(basename $(wildcard kernels/*/*.c))
 KERNEL_HEADERS := $(wildcard kernels/*/*.h)
-VARIANTS := portable $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+VARIANTS := portable $(if $(VECTORS),avx2 avx512)
 FLAGS_portable = -DPROGRAM=$(subst /,_,$*)
 FLAGS_avx2 := -DVARIANT=avx2 -DLANES_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 FLAGS_avx512 := -DVARIANT=avx512 -DLANES_AVX512 -mavx512f -mavx512dq -mavx512bw -mavx512vl \
@@ -37,7 +39,7 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) \
 
 # Changing the compilers or their flags rebuilds everything.
 SETTINGS := $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(WERROR) $(NVCC) $(CUDA_ARCHITECTURES) \
-	$(HIPCC) $(HIP_ARCHITECTURES)
+	$(HIPCC) $(HIP_ARCHITECTURES) $(VECTORS)
 ifneq ($(SETTINGS),$(file <$(BUILD)/settings))
 $(shell mkdir -p $(BUILD))
 $(file >$(BUILD)/settings,$(SETTINGS))
@@ -79,7 +81,7 @@ $(BUILD)/%.cl: %.c $(KERNEL_HEADERS) kernels/dialect/inline_includes.awk
 
 $(BUILD)/%.fatbin: %.c $(KERNEL_HEADERS) $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(NVCC) -x cu -I. $(CPPFLAGS) $(EXACT_CUDA) $(CUDA_TARGETS) $(if $(WERROR),-Werror all-warnings) -lineinfo -fatbin -o $@ $<
+	$(NVCC) -x cu -I. $(CPPFLAGS) $(EXACT_CUDA) $(CUDA_TARGETS) $(if $(WERROR),-Werror all-warnings) -fatbin -o $@ $<
 
 $(BUILD)/%.hipfb: %.c $(KERNEL_HEADERS) $(BUILD)/settings
 	@mkdir -p $(@D)

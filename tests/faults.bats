@@ -21,7 +21,7 @@ has_no_nan() {
     helper draw "$CONDITIONS" tracks_together apart.arrows
     for backend in cpu $OTHER_BACKENDS; do
         chain -b "$backend" --strict unpack -k hits -c "$CONDITIONS" raw.bin 'then' pixel-cluster \
-            'then' track --min-score -10 --max-tip 0.03 --min-pt-skip 100 'then' vertex >"$backend"
+            'then' track --min-score -10 --max-tip 0.03 --min-pt-skip 100 'then' vertex -o "$backend"
         compare "$backend" cpu
     done
     (($(count_rows hits cpu) > 65536 && $(count_rows tracks cpu) > 32768))

@@ -1,6 +1,6 @@
 # Included by the Makefile. These targets install nothing; tests/run.sh does.
 
-.PHONY: unit-tests test bench fuzz fuzzers
+.PHONY: unit-tests test bench fuzz fuzzers vector-objects
 
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/helpers/*.c))
 
@@ -32,7 +32,7 @@ FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-r
 fuzz: $(FUZZERS:%=fuzz-%)
 
 fuzzers:
-	@$(MAKE) -s BUILD=$(BUILD)/fuzz BIN=$(BUILD)/fuzz/bin CC=clang NVCC= HIPCC= CFLAGS='$(FUZZ_FLAGS)' \
+	@$(MAKE) -s BUILD=$(BUILD)/fuzz BIN=$(BUILD)/fuzz/bin CC=clang NVCC= HIPCC= VECTORS= CFLAGS='$(FUZZ_FLAGS)' \
 		LDFLAGS='-I. tests/stand_ins/no_checksums.c' all $(FUZZERS:%=$(BUILD)/fuzz/tests/fuzz/%)
 
 fuzz-%: fuzzers
@@ -44,3 +44,5 @@ fuzz-%: fuzzers
 $(BUILD)/tests/fuzz/%: tests/fuzz/%.c $(LIBRARY)
 	@mkdir -p $(@D)
 	$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o $@ $< $(LIBRARY) $(LDLIBS)
+
+vector-objects: $(foreach variant,avx2 avx512,$(KERNELS:%=$(BUILD)/%.$(variant).o))

@@ -93,7 +93,9 @@ FUNCTION int sort_carrying(Group group, Sort sort, GLOBAL const int *cargo) {
     return sort.count;
 }
 
-#define sort_in_group(group, sort) sort_carrying(group, sort, 0)
+FUNCTION int sort_in_group(Group group, Sort sort) {
+    return sort_carrying(group, sort, 0);
+}
 
 FUNCTION void order_equal_keys(Sort sort, int first) {
     for (int next = first + 1; next < sort.count && sort.keys[next] == sort.keys[first]; next++) {

@@ -75,7 +75,7 @@ FUNCTION float float_of_bits(int bits) {
 #define JOINED(a, b) a##_##b
 #define JOIN(a, b) JOINED(a, b)
 
-#ifdef __x86_64__
+#ifdef WITH_VECTORS
 #define CPU_VARIANTS(name) name##_portable, name##_avx2, name##_avx512
 #else
 #define CPU_VARIANTS(name) name##_portable

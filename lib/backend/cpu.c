@@ -15,7 +15,7 @@ static InstructionSet instruction_sets[] = {
     {"portable", CPU_PORTABLE, 1}, {"avx2", CPU_AVX2, 8}, {"avx512", CPU_AVX512, 16}};
 
 static CpuVariant widest_variant(void) {
-#ifdef __x86_64__
+#ifdef WITH_VECTORS
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
         !__builtin_cpu_supports("bmi2"))
         return CPU_PORTABLE;
@@ -36,7 +36,7 @@ static Status choose_instruction_set(InstructionSet **chosen) {
         if (strcmp(instruction_sets[i].name, wanted) != 0)
             continue;
         if (instruction_sets[i].variant > widest_variant())
-            return fail(STATUS_USAGE, "this processor lacks %s; unset HITPIPE_CPU", wanted);
+            return fail(STATUS_USAGE, "this build or processor lacks %s; unset HITPIPE_CPU", wanted);
         *chosen = &instruction_sets[i];
         return STATUS_OK;
     }

@@ -1,8 +1,10 @@
 #include "lib/core/pool.h"
 
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     SMALLEST_BLOCK_BYTES = 4096,
@@ -22,7 +24,13 @@ struct Block {
 static void *allocate_on_heap(void *context, size_t bytes) {
     (void)context;
     char *start = aligned_alloc(VECTOR_BYTES, (bytes / VECTOR_BYTES + 3) * VECTOR_BYTES);
-    return start ? start + VECTOR_BYTES : NULL;
+    if (!start)
+        return NULL;
+    /* Huge pages spare a large event most of its page faults. */
+    size_t before = -(uintptr_t)start % HUGE_PAGE_BYTES;
+    if (bytes >= before + HUGE_PAGE_BYTES)
+        (void)madvise(start + before, (bytes - before) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return start + VECTOR_BYTES;
 }
 
 static void release_to_heap(void *context, void *address) {

@@ -12,7 +12,7 @@ typedef struct {
     void *context;
 } MemorySource;
 
-enum { VECTOR_BYTES = 64 };
+enum { VECTOR_BYTES = 64, HUGE_PAGE_BYTES = 2 << 20 };
 
 /* Ordinary memory, aligned to 64 bytes, with room for one vector to overhang either end. */
 extern const MemorySource heap_memory;

@@ -89,17 +89,16 @@ static Status run_parts(const Stage *stage, Job *job) {
     return job_finish(job, stage->description->reads);
 }
 
-/* A compact table that is kept becomes plain, and the step must do that for every event. */
-static bool expands_runs(const Stage *stage) {
-    const StageDescription *description = stage->description;
-    return description->runs && schema_table(stage->input, description->runs) &&
-           schema_table(&stage->output, description->reads);
+/* The stage that is the first to keep its input completes that table, for every event. */
+static bool completes_input(const Stage *stage) {
+    const char *table = stage->description->reads;
+    return stage->description->uses_up && table_is_kept(&stage->output, table) && !table_is_kept(stage->input, table);
 }
 
 Status stage_run(const Stage *stage, Job *job) {
     const Batch *whole = job->in;
     if (!stage->description->reads || !has_masked_rows(whole, stage->description->reads) ||
-        expands_runs(stage))
+        completes_input(stage))
         return run_parts(stage, job);
     TRY(hide_masked_rows(job));
     TRY(run_parts(stage, job));

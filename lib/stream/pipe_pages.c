@@ -1,11 +1,13 @@
 #include "lib/stream/pipe_pages.h"
 
+#include "lib/core/pool.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, LEAST_BLOCK_BYTES = 2 * HUGE_PAGE_BYTES };
+enum { LEAST_BLOCK_BYTES = 2 * HUGE_PAGE_BYTES };
 
 /* It lies at the start of its own mapping. */
 struct PageBlock {

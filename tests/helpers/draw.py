@@ -95,7 +95,9 @@ def tracks_together(stream):
     for batch in pyarrow.ipc.open_stream(stream):
         for digis, tracks in zip(batch["digis"], batch["tracks"], strict=True):
             on_track = np.isin(digis.values.field("hit"), tracks.values.field("hits").flatten())
-            columns = (digis.values.field(name).filter(on_track) for name in ("module", "row", "col"))
+            columns = (
+                digis.values.field(name).filter(on_track) for name in ("module", "row", "col")
+            )
             pixels.update(zip(*(column.to_numpy().tolist() for column in columns), strict=True))
     return sorted(pixels)
 

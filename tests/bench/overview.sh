@@ -1,0 +1,129 @@
+#!/usr/bin/env bash
+# Times every detector as chain, as a pipeline and filter by filter, on each backend, for one event,
+# a hundred and a long file. The samples are simulated from a new seed, so nothing is tuned to them.
+#
+# Beside each time on the long file stand its floors: the time in its kernels with one thread (for a
+# pipeline, that of all stages), and the bytes read over the bandwidth of the page cache, or the
+# largest stream over that of a pipe.
+#
+#   SEED       of the samples (the time of day)
+#   DETECTORS  which to time (all)
+# shellcheck source=tests/bench/common.bash
+source "$(dirname "$0")/common.bash"
+: "${SEED:=$EPOCHSECONDS}" "${DETECTORS:=cms-pixel cms-ecal lhcb-velo alice-its}"
+
+declare -A PILE_UPS=([cms-pixel]='0 50 200' [cms-ecal]='0 50 200' [lhcb-velo]='0 5 20' [alice-its]='0.1 1')
+declare -A RAW_FILE=([cms-pixel]=raw.bin [cms-ecal]=events.raw [lhcb-velo]=events.mdf [alice-its]=frames.raw)
+declare -A FORMAT=([cms-ecal]=--format=frd-headerless)
+sample_events=100
+
+# The jobs. Each takes the files to read, and gives `options` to every stage.
+
+filter_job() {
+    "${pin[@]}" "$filter" -q "${options[@]}" -c "$sample/conditions" "$@"
+}
+
+chain_job() {
+    local later=() stage
+    for stage in "${stages[@]:1}"; do later+=('then' "$stage"); done
+    "${pin[@]}" chain -q "${options[@]}" unpack -c "$sample/conditions" "$@" "${later[@]}"
+}
+
+pipeline_job() {
+    local filter=${stages[0]} stages=("${stages[@]:1}")
+    if ((${#stages[@]})); then filter_job "$@" | pipeline_job -; else filter_job "$@"; fi
+}
+
+through_pipe() {
+    cat "$@" | cat
+}
+
+report() {
+    local options=("${options[@]}" -j 1 --stats=json)
+    { "$@" >/dev/null; } 2>&1
+}
+
+# kernel_microseconds JOB FILE
+kernel_microseconds() {
+    report "$1" "$2" "$2" "$2" | sed 's/.*"kernel_seconds"//' | grep -o ': [0-9.e+-]*' |
+        awk -v events=$((3 * sample_events)) '{ sum += $2 } END { print 1e6 * sum / events }'
+}
+
+# best_milliseconds JOB FILE
+best_milliseconds() {
+    for _ in 1 2 3; do
+        calculate "1000 * $(seconds_of "$@")"
+        echo
+    done | sort -g | sed -n 1p
+}
+
+# time_job LABEL JOB STAGE BYTES BYTES_PER_SECOND: on the input of that stage.
+time_job() {
+    local input=$scratch/many/$3
+    printf '  %-14s %9.1f %10.1f %10.2f %10.2f %10.2f\n' "$1" \
+        "$(best_milliseconds "$2" "$scratch/one/$3")" "$(best_milliseconds "$2" "$input")" \
+        "$(calculate "1e6 / $(rate_of "$2" "$input")")" "$(kernel_microseconds "$2" "$input")" \
+        "$(calculate "1e6 * $4 / $sample_events / $5")"
+}
+
+bytes_into() {
+    stat -Lc %s "$scratch/many/$1"
+}
+
+time_jobs() {
+    local filter largest
+    printf '  %-14s %9s %10s %10s %10s %10s\n' '' '1 (ms)' '100 (ms)' 'us/event' kernels bytes
+    largest=$(for filter in "${stages[@]:1}"; do bytes_into "$filter"; done | sort -n | tail -n 1)
+    time_job chain chain_job unpack "$(bytes_into unpack)" "$cache_bandwidth"
+    time_job pipeline pipeline_job unpack "$largest" "$pipe_bandwidth"
+    [[ ${options[*]} != *auto* ]] || return 0
+    for filter in "${stages[@]}"; do
+        time_job "$filter" filter_job "$filter" "$(bytes_into "$filter")" "$cache_bandwidth"
+    done
+}
+
+# prepare FOLDER EVENTS PILE_UP: leaves each stage's input in a file of that stage's name.
+prepare() {
+    local options=(-b cpu) filter previous=${RAW_FILE[$detector]} sample=$scratch/$1
+    rm -rf "$sample"
+    simulate --detector "$detector" --seed "$SEED" --events "$2" --pile-up "$3" \
+        ${FORMAT[$detector]:+"${FORMAT[$detector]}"} -o "$sample"
+    for filter in "${stages[@]}"; do
+        mv "$sample/$previous" "$sample/$filter"
+        filter_job "$sample/$filter" >"$sample/output"
+        previous=output
+    done
+}
+
+time_sample() {
+    local backend options pin sample=$scratch/many
+    for backend in $BACKENDS auto; do
+        options=(-b "$backend") pin=()
+        if [[ $backend == cpu ]]; then
+            heading "$1: one core"
+            pin=("${one_core[@]}") && time_jobs && pin=()
+        fi
+        if [[ $backend == cpu || $backend == auto ]]; then
+            heading "$1: $backend, $(nproc) cores"
+        elif ! gpu_heading "$1: $backend" report chain_job "$scratch/one/unpack"; then
+            continue
+        fi
+        time_jobs
+    done
+}
+
+head -c 100000000 /dev/urandom >"$scratch/bytes"
+cache_bandwidth=$(calculate "1e8 * $(sample_events=1 SECONDS_EACH=1 rate_of cat "$scratch/bytes")")
+pipe_bandwidth=$(calculate "1e8 * $(sample_events=1 SECONDS_EACH=1 rate_of through_pipe "$scratch/bytes")")
+echo "$(chain --version) on ${processor:-$(uname -m)}, $(nproc) cores, seed $SEED"
+row "cat from the page cache" "$(calculate "$cache_bandwidth / 1e9")" GB/s
+row "cat through a pipe" "$(calculate "$pipe_bandwidth / 1e9")" GB/s
+for detector in $DETECTORS; do
+    stages=(unpack pixel-cluster track vertex)
+    [[ $detector != cms-ecal ]] || stages=(unpack multifit)
+    for pile_up in ${PILE_UPS[$detector]}; do
+        prepare many "$sample_events" "$pile_up"
+        prepare one 1 "$pile_up"
+        time_sample "$detector, pile-up $pile_up"
+    done
+done
