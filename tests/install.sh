@@ -3,7 +3,7 @@
 
 # install_test_tools PACKAGE...: what the tests need, and those packages too.
 install_test_tools() {
-    install_build_packages bats pocl-opencl-icd ocl-icd-libopencl1 oclgrind gnuplot-nox \
+    install_build_packages bats pocl-opencl-icd ocl-icd-libopencl1 oclgrind gnuplot-nox parallel \
         python3 python3-venv ca-certificates "$@"
     if ! cmp -s tests/requirements.txt build/venv/requirements.txt; then
         echo "Installing Python packages in build/venv"

@@ -99,6 +99,23 @@ FUNCTION int sort_usable_tracks(const Work *work, Group group, Tracks tracks, Se
     return count;
 }
 
+/* Every pair of near tracks is compared, so among the thousands of a heavy-ion collision only those
+ * take part whose place is a multiple of this power of two. */
+FUNCTION Ints thinning_of(Range near) {
+    const int enough_tracks = 256;
+    Floats excess = greater(to_floats(near.end - near.first) * (1.0f / enough_tracks), 1.0f);
+    return to_ints(from_bits(to_bits(excess) & -(1 << MANTISSA_BITS)));
+}
+
+#define FOR_THINNED_RANGE(i, range, thinning, live)                                         \
+    for (int stride = -lane_maximum(choose_int(live, -(thinning), -(1 << 30))),             \
+             i = -lane_maximum(-(range).first) & -stride, last = lane_maximum((range).end); \
+         i < last; i += stride)
+
+FUNCTION Mask takes_part(Ints place, Ints thinning) {
+    return (place & (thinning - 1)) == 0;
+}
+
 /* Each track adds a bump narrower than its error, so that close vertices keep their own peaks. */
 FUNCTION void measure_density(Tracks tracks) {
     const float sharpening = 3.0f;
@@ -106,12 +123,16 @@ FUNCTION void measure_density(Tracks tracks) {
         Mask live = lanes_below(i, tracks.count);
         Range near = tracks_near_track(tracks, i, live);
         Floats z = load(tracks.z + i, live), density = floats(0.0f);
-        FOR_RANGE (other, near) {
+        Ints thinning = thinning_of(near);
+        FOR_THINNED_RANGE (other, near, thinning, live) {
             Floats bump =
                 bell_curve(square(z - tracks.z[other]) * (sharpening * tracks.weight[other]));
-            density += choose(in_range(near, other), bump * tracks.root_weight[other], 0.0f);
+            density += choose(in_range(near, other) & takes_part(ints(other), thinning),
+                              bump * tracks.root_weight[other], 0.0f);
         }
-        store(tracks.density + i, density, live);
+        store(tracks.density + i,
+              choose(takes_part(lane_index(i), thinning), density * to_floats(thinning), 0.0f),
+              live);
     }
     barrier_in_group();
 }
@@ -119,11 +140,12 @@ FUNCTION void measure_density(Tracks tracks) {
 FUNCTION Mask is_peak(Tracks tracks, int i, Mask live) {
     Range near = tracks_near_track(tracks, i, live);
     Floats z = load(tracks.z + i, live), density = load(tracks.density + i, live);
-    Mask peak = live;
-    FOR_RANGE (other, near) {
+    Ints thinning = thinning_of(near);
+    Mask peak = live & takes_part(lane_index(i), thinning);
+    FOR_THINNED_RANGE (other, near, thinning, live) {
         Mask higher = (tracks.density[other] > density) |
                       ((tracks.density[other] == density) & (other < lane_index(i)));
-        peak &= lanes_not(higher & in_range(near, other) &
+        peak &= lanes_not(higher & in_range(near, other) & takes_part(ints(other), thinning) &
                           (absolute(z - tracks.z[other]) < PEAK_SEPARATION_CM));
     }
     return peak;

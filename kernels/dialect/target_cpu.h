@@ -13,6 +13,7 @@
 #define FUNCTION static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 16")
 #define KEEP_LOOP _Pragma("GCC unroll 1")
+#define fetch_to_cache(place) (void)(place) /* a hint for a GPU */
 #define SHARED
 #define ON_CPU 1
 #define THREAD 0

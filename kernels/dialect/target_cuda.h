@@ -36,6 +36,7 @@ typedef struct {
 #define warp_ballot(threads, vote) ((unsigned)(__ballot(vote) >> (__lane_id() & 32)))
 #define warp_shuffle(threads, value, from) __shfl(value, from, 32)
 #define warp_barrier(threads) (__threadfence_block(), __builtin_amdgcn_wave_barrier())
+#define fetch_to_cache(place) (void)(place)
 #define IN_CONSTANT_MEMORY
 #define LAUNCH_BOUNDS(threads, groups) __launch_bounds__(threads)
 
@@ -44,6 +45,8 @@ typedef struct {
 #define warp_ballot __ballot_sync
 #define warp_shuffle __shfl_sync
 #define warp_barrier __syncwarp
+#define fetch_to_cache(place) \
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(place)))
 #define IN_CONSTANT_MEMORY __grid_constant__
 #define LAUNCH_BOUNDS __launch_bounds__
 

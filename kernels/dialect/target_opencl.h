@@ -17,6 +17,7 @@ typedef struct {
 } Group;
 
 #define barrier_in_group() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define fetch_to_cache(place) (void)(place)
 #define count_bits popcount
 #define shared_load(place) atomic_or(place, 0)
 #define shared_store atomic_xchg

@@ -13,6 +13,7 @@ enum {
      * blocks of the sizes that it needs. After these rounds any that is large enough will do. */
     LOOSEST_FIT = 4,
     FIRST_ROUNDS = 8,
+    LONGEST_SEARCH = 128, /* for a better fit, among the blocks of thousands of joined messages */
 };
 
 struct Block {
@@ -97,7 +98,9 @@ size_t budget_lent_bytes(const Budget *budget) {
 
 static Block *take_best_fit(Pool *pool, size_t bytes) {
     Block **best = NULL;
-    for (Block **link = &pool->idle; *link; link = &(*link)->next) {
+    int seen = 0;
+    for (Block **link = &pool->idle; *link && !(best && ++seen > LONGEST_SEARCH);
+         link = &(*link)->next) {
         size_t size = (*link)->bytes;
         if (size >= bytes && (size / LOOSEST_FIT <= bytes || pool->rounds == FIRST_ROUNDS) &&
             (!best || size < (*best)->bytes))

@@ -66,6 +66,9 @@ void stage_close(Stage *stage);
 /* A JSON string; bytes that are not UTF-8, as file names may hold, become question marks. */
 json_t *json_text(const char *text);
 
+/* Quotes the word if a shell would change it. */
+void print_shell_word(FILE *text, const char *word);
+
 /* For the provenance: a line that a shell would read back as this command, with the `inherited`
  * options, if any, and then the words from argv[1] on. */
 json_t *command_line(const char *name, int argc, char **argv, const Arguments *inherited);

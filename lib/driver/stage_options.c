@@ -55,7 +55,7 @@ json_t *json_text(const char *text) {
     return string;
 }
 
-static void print_shell_word(FILE *text, const char *word) {
+void print_shell_word(FILE *text, const char *word) {
     const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
     if (*word && !word[strspn(word, plain)]) {
         fputs(word, text);

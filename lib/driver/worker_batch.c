@@ -125,7 +125,7 @@ Status process_batch(Worker *worker, int first, int events) {
         in = &worker->batches[0];
     }
     Status status = run_stages(worker, &raw, in, first);
-    if (status == STATUS_SYSTEM && events == 1)
+    if ((status == STATUS_SYSTEM && events == 1) || (status == STATUS_BAD_INPUT && !in))
         return fail_in_event(status, worker, first);
     TRY(status);
     TRY(worker->pipeline->strict ? encode_until_damage(worker, out, first) : encode(worker, out));
