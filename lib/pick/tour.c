@@ -15,6 +15,7 @@ static Status starts_like_stream(const char *path, bool *is_stream) {
     const uint8_t *start;
     size_t size;
     TRY(input_peek(path, sizeof marker, &start, &size));
+    size = size < sizeof marker ? size : sizeof marker;
     *is_stream = memcmp(start, &marker, size) == 0 || memcmp(start, "ARRO", size) == 0;
     return STATUS_OK;
 }

@@ -9,7 +9,7 @@ static const struct {
     {"pixel", "particles.csv"},
     {"pixel", "crossings.csv"},
     {"pixel", "collisions.csv"},
-    {"json", "velo_event_0.json"},
+    {"json", "0.json"},
     {"velo", "VP/0.bin"},
     {"velo", "mc_tracks/0.bin"},
     {"velo", "mc_pvs/0.bin"},
