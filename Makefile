@@ -96,5 +96,5 @@ $(BUILD)/%.program.o: lib/backend/program.S $(BUILD)/%.cl $(if $(NVCC),$(BUILD)/
 clean:
 	rm -rf $(BUILD) $(BIN)
 
--include tests/targets.mk
+include samples/packaging/targets.mk tests/targets.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
