@@ -1,0 +1,33 @@
+#include "lib/dispatch/process.h"
+
+#include "lib/dispatch/paths.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+Status start_process(const Invocation *invocation, pid_t *process) {
+    signal(SIGCHLD, SIG_DFL); /* if ignored, the exit status is lost */
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    int error = posix_spawn_file_actions_adddup2(&actions, invocation->input, STDIN_FILENO);
+    if (!error)
+        error = posix_spawn_file_actions_adddup2(&actions, invocation->output, STDOUT_FILENO);
+    if (!error && invocation->folder)
+        error = posix_spawn_file_actions_addchdir_np(&actions, invocation->folder);
+    if (!error)
+        error =
+            posix_spawnp(process, invocation->words[0], &actions, NULL, invocation->words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    errno = error;
+    return error ? cannot("run", invocation->words[0]) : STATUS_OK;
+}
+
+int await_process(pid_t process) {
+    int ending;
+    if (waitpid(process, &ending, 0) < 0)
+        return -1;
+    return WIFEXITED(ending) ? WEXITSTATUS(ending) : SIGNAL_STATUS + WTERMSIG(ending);
+}
