@@ -23,8 +23,8 @@ enum {
     Integer key;
 DEFINE_RECORD(VeloHit, VELO_HIT_FIELDS);
 
-/* A track in the making. It spans the slots from seed - below to seed + above. */
-#define CANDIDATE_FIELDS(Real, Integer) Integer score, hits, below, above;
+/* A track in the making. Its hits are from place `first` to `last` in the candidates' rows. */
+#define CANDIDATE_FIELDS(Real, Integer) Integer score, hits, first, last;
 DEFINE_RECORD(Candidate, CANDIDATE_FIELDS);
 
 /* Where each layer's hits are in a sorted list. The integers are floats, for look_up. */
@@ -63,6 +63,7 @@ typedef struct {
     ARRAY(int32_t, bucket_start)                                                  \
     ARRAY(VeloHit, sorted)                                                        \
     ARRAY(VeloHit, free_hits)                                                     \
+    ARRAY(VeloHit, windows) /* the free hits again, as a List */                  \
     ARRAY(int32_t, columns) /* each with an element for every hit */              \
     ARRAY(Candidate, candidates)                                                  \
     ARRAY(int32_t, candidate_seeds)                                               \
@@ -85,7 +86,7 @@ typedef struct {
     ARRAY(float, score)                                                           \
     ARRAY(int32_t, vertex)
 
-enum { HIT_COLUMNS = 8 };
+enum { HIT_COLUMNS = 7 };
 
 DEFINE_WORK(VeloTrackWork, VELO_TRACK_ARRAYS, VeloTrackSettings);
 

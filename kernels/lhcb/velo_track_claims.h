@@ -3,22 +3,15 @@
 
 #include "kernels/lhcb/velo_track_event.h"
 
-enum { SEED_BITS = 19, BID_STEPS = 4, BID_OFFSET = 16, HIGHEST_BID = (1 << (31 - SEED_BITS)) - 2 };
+enum {
+    SEED_BITS = 19,
+    SEED_MASK = (1 << SEED_BITS) - 1,
+    BID_STEPS = 4,
+    BID_OFFSET = 16,
+    HIGHEST_BID = (1 << (31 - SEED_BITS)) - 2
+};
 
 #define row_place(candidate, slot) ((candidate)*VELO_LAYERS - LAYER_MARGIN + (slot))
-
-/* A candidate's hits from low z to high, with NO_HIT for a layer that it missed. */
-typedef struct {
-    GLOBAL int32_t *first, *end;
-} Row;
-
-FUNCTION Row row_of(Event event, int candidate) {
-    int slot = event.sorted[event.candidate_seeds[candidate]].key >> AZIMUTH_BITS;
-    GLOBAL int32_t *seed = event.candidate_hits + row_place(candidate, slot);
-    Row row = {seed - event.candidates[candidate].below,
-               seed + event.candidates[candidate].above + 1};
-    return row;
-}
 
 /* The seed breaks ties, since the candidates' numbers depend on the order of the threads. */
 FUNCTION int bid_of(Event event, int candidate) {
@@ -28,12 +21,15 @@ FUNCTION int bid_of(Event event, int candidate) {
     return bid << SEED_BITS | event.candidate_seeds[candidate];
 }
 
+/* Of two bids that meet on a hit the lower loses it, in whichever order they came. */
 FUNCTION void bid_for_hits(Event event, int candidate) {
-    int bid = bid_of(event, candidate);
-    Row row = row_of(event, candidate);
-    for (GLOBAL const int32_t *hit = row.first; hit < row.end; hit++)
-        if (*hit != NO_HIT)
-            shared_max(&event.claim[*hit], bid);
+    int bid = bid_of(event, candidate), last = event.candidates[candidate].last;
+    for (int i = event.candidates[candidate].first; i <= last; i++) {
+        int hit = event.candidate_hits[i];
+        int earlier = hit == NO_HIT ? UNCLAIMED : shared_max(&event.claim[hit], bid);
+        if (earlier != UNCLAIMED)
+            shared_add(&event.track[(earlier < bid ? earlier : bid) & SEED_MASK], 1);
+    }
 }
 
 /* For each track, once the search is over. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/common/maths.h"
+#include "kernels/dialect/list_windows.h"
 #include "kernels/lhcb/velo_track.h"
 #include "kernels/lhcb/velo_track_model.h"
 
@@ -26,12 +27,13 @@ typedef struct {
     int room; /* for candidates */
     GLOBAL int32_t *bucket_start;
     GLOBAL VeloHit *sorted, *free_hits;
+    List windows;
     /* For each sorted hit. */
     GLOBAL int32_t *origin;      /* its row in the event */
     GLOBAL int32_t *claim;       /* the best bid for it in this round */
-    GLOBAL int32_t *is_free;     /* 0 once a track has it */
     GLOBAL int32_t *free_before; /* its place among the free hits */
-    GLOBAL int32_t *track;       /* the accepted candidate that it seeded, plus 1 */
+    GLOBAL int32_t *track; /* of the candidate that it seeded: the hits lost, while bids are made;
+                              then its number plus 1 if accepted, else 0 */
     /* For each free hit. */
     GLOBAL int32_t *sorted_place;
     GLOBAL int32_t *lower, *upper; /* the free hits that make its triplet */
@@ -51,6 +53,7 @@ FUNCTION Event event_of(const Work *work, int item) {
                    work->bucket_start + first * BUCKETS_PER_HIT,
                    work->sorted + first,
                    work->free_hits + first,
+                   list_at((GLOBAL int32_t *)(work->windows + first), length),
                    column,
                    column + length,
                    column + 2 * length,
@@ -58,7 +61,7 @@ FUNCTION Event event_of(const Work *work, int item) {
                    column + 4 * length,
                    column + 5 * length,
                    column + 6 * length,
-                   column + 7 * length,
+
                    work->candidates + first_candidate,
                    work->candidate_seeds + first_candidate,
                    work->candidate_hits + first_candidate * VELO_LAYERS};
@@ -95,15 +98,15 @@ FUNCTION Ints place_of_key(Event event, Ints key, Mask live) {
     return gather_int(event.bucket_start, bucket, live);
 }
 
-/* A layer's hits as a ring. An empty one yields hit 0. */
+/* A layer's hits as a ring. An empty one yields some other layer's hit. */
 typedef struct {
     Ints first, end;
     Mask filled;
 } Ring;
 
 FUNCTION Ring ring_of(GLOBAL const LayerRanges *ranges, Ints slot) {
-    Ints count = to_ints(of_slot(ranges->count, slot));
-    Ints first = choose_int(count > 0, to_ints(of_slot(ranges->first, slot)), 0);
+    Ints count = to_ints(of_slot(ranges->count, slot)),
+         first = to_ints(of_slot(ranges->first, slot));
     Ring ring = {first, first + greater_int(count, 1), count > 0};
     return ring;
 }
@@ -129,11 +132,4 @@ FUNCTION VeloHitLanes hit_at(GLOBAL const VeloHit *hits, Ints place) {
 FUNCTION int new_candidates(Event event) {
     int total = event.summary->candidates;
     return total <= event.room ? total - event.summary->first_candidate : 0;
-}
-
-/* The least of several costs, with the number of its choice in the lowest bits. */
-enum { CHOICE_MASK = 255, NO_CHOICE = 0x7F000000 };
-
-FUNCTION Ints cheaper(Ints best, Floats cost, int choice) {
-    return lesser_int(best, (to_bits(cost) & ~CHOICE_MASK) | choice);
 }

@@ -64,10 +64,8 @@ FUNCTION Line with_hit(Line line, VeloHitLanes hit, Mask mask, Floats kink_varia
 }
 
 /* The line through a track's two end hits, at the one further from the beam. */
-FUNCTION Line first_guess(Event event, Ints candidate, CandidateLanes extent, Path *path) {
-    Ints seed = gather_int(event.candidate_seeds, candidate, ALL_LANES);
-    Ints middle = row_place(candidate, slot_of(hit_at(event.sorted, seed).key));
-    Ints lowest = middle - extent.below, highest = middle + extent.above;
+FUNCTION Line first_guess(Event event, CandidateLanes extent, Path *path) {
+    Ints lowest = extent.first, highest = extent.last;
     VeloHitLanes low = hit_at(event.sorted, gather_int(event.candidate_hits, lowest, ALL_LANES)),
                  high = hit_at(event.sorted, gather_int(event.candidate_hits, highest, ALL_LANES));
     Mask forward = square(high.x) + square(high.y) >= square(low.x) + square(low.y);
@@ -164,10 +162,15 @@ FUNCTION void write_hit_lists(const Work *work, Event event, int item, int track
         work->hit_list_start[0] = 0;
     FOR_EACH (i, tracks) {
         int next = work->track_hit_offsets[item] + numbering.hits_before[i];
-        Row row = row_of(event, numbering.candidate[i]);
-        for (GLOBAL const int32_t *hit = row.first; hit < row.end; hit++)
-            if (*hit != NO_HIT)
-                work->hit_list[next++] = event.origin[*hit];
+        Candidate row = event.candidates[numbering.candidate[i]];
+        for (int place = row.first; place <= row.last; place += WIDTH) {
+            Ints hits =
+                load_int_or(event.candidate_hits + place, lane_index(place) <= row.last, NO_HIT);
+            Mask present = hits != NO_HIT;
+            store_packed_lanes(work->hit_list + next, gather_int(event.origin, hits, present),
+                               present);
+            next += lane_sum(one_if(present));
+        }
         starts[i + 1] = next;
     }
 }
@@ -183,7 +186,7 @@ SPREAD_KERNEL(fit_velo_tracks) {
         CandidateLanes extent;
         gather_record(Candidate, extent, event.candidates, candidate);
         Path path;
-        Line line = first_guess(event, candidate, extent, &path);
+        Line line = first_guess(event, extent, &path);
         Ints ndof = 2 * extent.hits - 4;
         line = with_scaled_errors(fitted(event, line, path), ndof);
         write_state(work, first + i, live, line, path.direction);

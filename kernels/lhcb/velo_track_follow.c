@@ -67,26 +67,36 @@ FUNCTION Floats miss2_of(EndLanes end, VeloHitLanes hit) {
     return square(point.x - hit.x) + square(point.y - hit.y);
 }
 
-FUNCTION Ints nearest_hit(Event event, EndLanes end, Point point, Ring ring) {
-    Ints place = place_of_key(event, key_of(end.slot, point.x, point.y), ring.filled);
-    place = start_around(ring, place, FOLLOW_HITS);
+/* The first of the hits to try in the end's layer. */
+FUNCTION Ints aim(const Work *work, Event event, EndLanes end) {
+    Point point = point_at(end, of_slot(work->layer_z, end.slot));
+    Ring ring = ring_of(&event.summary->all, end.slot);
+    return start_around(ring, place_of_key(event, key_of(end.slot, point.x, point.y), ring.filled),
+                        FOLLOW_HITS);
+}
+
+FUNCTION Ints nearest_hit(Event event, EndLanes end, Ring ring, Ints place, VeloHitLanes *found) {
     Ints nearest = place;
     Floats least = floats(1e30f);
     UNROLL
     for (int i = 0; i < FOLLOW_HITS; i++) {
-        Floats miss2 = miss2_of(end, hit_at(event.sorted, place));
-        nearest = choose_int(miss2 < least, place, nearest);
+        VeloHitLanes hit = hit_at(event.sorted, place);
+        Floats miss2 = miss2_of(end, hit);
+        Mask nearer = i == 0 ? ALL_LANES : miss2 < least;
+        found->x = choose(nearer, hit.x, found->x);
+        found->y = choose(nearer, hit.y, found->y);
+        found->z = choose(nearer, hit.z, found->z);
+        nearest = choose_int(nearer, place, nearest);
         least = lesser(miss2, least);
         place = next_in_ring(ring, place);
     }
     return nearest;
 }
 
-FUNCTION EndLanes cross_layer(const Work *work, Event event, EndLanes end, Mask live) {
-    Point point = point_at(end, of_slot(work->layer_z, end.slot));
+FUNCTION EndLanes cross_layer(Event event, EndLanes end, Ints first_tried, Mask live) {
     Ring ring = ring_of(&event.summary->all, end.slot);
-    Ints place = nearest_hit(event, end, point, ring);
-    VeloHitLanes hit = hit_at(event.sorted, place);
+    VeloHitLanes hit = {end.x, end.y, end.z, ints(0)};
+    Ints place = nearest_hit(event, end, ring, first_tried, &hit);
     Floats dz = choose(ring.filled, hit.z - end.z, 1.0f), miss2 = miss2_of(end, hit);
     Floats measuring = measuring_variance(absolute(dz), end.lever), inverse_dz = 1.0f / dz;
     Floats variance = multiply_add(end.kink2, square(dz), measuring);
@@ -114,7 +124,7 @@ FUNCTION EndLanes cross_layer(const Work *work, Event event, EndLanes end, Mask 
 FUNCTION void finish_end(Event event, EndLanes end, Mask finished) {
     Ints layers = end.progress / ONE_LAYER;
     Ints sums[4] = {to_ints(end.score * (float)SCORE_STEPS), end.progress / ONE_HIT & COUNT_MASK,
-                    choose_int(end.step < 0, layers, 0), choose_int(end.step > 0, layers, 0)};
+                    choose_int(end.step < 0, -layers, 0), choose_int(end.step > 0, layers, 0)};
     scatter_add_4((GLOBAL int *)event.candidates, 4 * end.candidate, sums, finished);
 }
 
@@ -185,13 +195,14 @@ FUNCTION void start_candidates(const Work *work, Event event, int first, Mask li
     ends[0].kink2 = ends[1].kink2 =
         learn_kink2(kink2, 0.5f * miss2 - measuring, 1.0f / ends[0].lever, 1.0f);
     CandidateLanes started = {to_ints(score * (float)SCORE_STEPS), ints(3),
-                              slot - slot_of(lower.key), slot_of(upper.key) - slot};
+                              row_place(candidate, slot_of(lower.key)),
+                              row_place(candidate, slot_of(upper.key))};
     store_record(Candidate, event.candidates + first, started, live);
 }
 
 #if WIDTH > 1
 
-enum { CANDIDATES_AT_ONCE = 256, END_ROOM = 2 * CANDIDATES_AT_ONCE + LIST_OVERHANG };
+enum { CANDIDATES_AT_ONCE = 768, END_ROOM = 2 * CANDIDATES_AT_ONCE + LIST_OVERHANG };
 
 FUNCTION int keep_or_finish(const Work *work, Event event, EndLanes end, Mask live, List ends,
                             int count) {
@@ -201,9 +212,16 @@ FUNCTION int keep_or_finish(const Work *work, Event event, EndLanes end, Mask li
     return count + vote_count(team_vote(going));
 }
 
+FUNCTION EndLanes load_ends(List ends, int first, int count) {
+    EndLanes end;
+    list_load(End, end, ends, first, ALL_LANES);
+    end.slot = choose_int(lanes_below(first, count), end.slot, 0);
+    return end;
+}
+
 /* Tracks differ in length, so the ends that go on are packed after each layer to fill the lanes. */
 FUNCTION void follow_candidates(const Work *work, Event event, int first, int candidates) {
-    int32_t words[END_ROOM * FIELDS_OF(End)];
+    int32_t words[END_ROOM * FIELDS_OF(End)], aims[END_ROOM];
     List ends = list_at(words, END_ROOM);
     int count = 0;
     FOR_EACH_LANE (i, candidates) {
@@ -213,15 +231,16 @@ FUNCTION void follow_candidates(const Work *work, Event event, int first, int ca
         count = keep_or_finish(work, event, both[0], live, ends, count);
         count = keep_or_finish(work, event, both[1], live, ends, count);
     }
-    for (int kept = 0; count > 0; count = kept, kept = 0)
+    for (int kept = 0; count > 0; count = kept, kept = 0) {
+        FOR_EACH_LANE (i, count) /* a loop of their own lets the processor overlap these */
+            store_int(aims + i, aim(work, event, load_ends(ends, i, count)), ALL_LANES);
         FOR_EACH_LANE (i, count) {
             Mask live = lanes_below(i, count);
-            EndLanes end;
-            list_load(End, end, ends, i, live);
-            end.slot = choose_int(live, end.slot, 0);
-            kept =
-                keep_or_finish(work, event, cross_layer(work, event, end, live), live, ends, kept);
+            EndLanes end =
+                cross_layer(event, load_ends(ends, i, count), load_int(aims + i, live), live);
+            kept = keep_or_finish(work, event, end, live, ends, kept);
         }
+    }
 }
 
 #else
@@ -234,7 +253,7 @@ FUNCTION void follow_candidates(const Work *work, Event event, int first, int ca
     for (int side = 0; side < 2; side++) {
         EndLanes end = side ? both[1] : both[0];
         while (can_go_on(work, end))
-            end = cross_layer(work, event, end, ALL_LANES);
+            end = cross_layer(event, end, aim(work, event, end), ALL_LANES);
         finish_end(event, end, ALL_LANES);
     }
 }

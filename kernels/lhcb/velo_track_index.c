@@ -1,7 +1,7 @@
 /* The lists that the search reads: all hits by layer and azimuth, and those that are still free. */
 #include "kernels/common/placement_lanes.h"
 #include "kernels/common/sort.h"
-#include "kernels/lhcb/velo_track_event.h"
+#include "kernels/lhcb/velo_track_claims.h"
 
 /* About two buckets to a hit, so that a bucket's start locates an azimuth to within one hit. */
 FUNCTION int azimuth_shift_for(int hits) {
@@ -17,12 +17,28 @@ FUNCTION int layer_start(Event event, int slot) {
     return event.bucket_start[layer << (AZIMUTH_BITS - event.summary->azimuth_shift)];
 }
 
+/* An empty layer points at a hit that exists. */
+FUNCTION void set_range(GLOBAL LayerRanges *ranges, int slot, int first, int count) {
+    ranges->first[slot] = (float)(first - (count == 0 && first > 0));
+    ranges->count[slot] = (float)count;
+}
+
+FUNCTION void copy_hits(Event event, GLOBAL VeloHit *target, GLOBAL const VeloHit *source,
+                        GLOBAL const int32_t *places, int count) {
+    FOR_EACH_LANE (i, count) {
+        Mask live = lanes_below(i, count);
+        VeloHitLanes hit = hit_at(source, load_int_or(places + i, live, 0));
+        store_record(VeloHit, target + i, hit, live);
+        store_for_windows(VeloHit, event.windows, i, hit, live);
+    }
+}
+
 FUNCTION void describe_layers(Event event) {
     GLOBAL VeloEvent *summary = event.summary;
     FOR_EACH (slot, LAYER_SLOTS) {
         int first = layer_start(event, slot), count = layer_start(event, slot + 1) - first;
-        summary->all.first[slot] = summary->free.first[slot] = (float)first;
-        summary->all.count[slot] = summary->free.count[slot] = (float)count;
+        set_range(&summary->all, slot, first, count);
+        set_range(&summary->free, slot, first, count);
     }
     FOR_EACH_LANE (slot, LAYER_SLOTS)
         store(summary->log_hits + slot,
@@ -69,12 +85,10 @@ GROUP_KERNEL(sort_velo_hits) {
                  keys,        event.origin, event.bucket_start,
                  event.lower, event.upper,  &event.counts->refused};
     count = stable_sort_in_group(group, sort);
-    FOR_EACH (i, count)
-        event.sorted[i] = event.free_hits[event.origin[i]];
+    copy_hits(event, event.sorted, event.free_hits, event.origin, count);
     FOR_EACH_LANE (i, count) {
         Mask live = lanes_below(i, count);
         store_int(event.claim + i, UNCLAIMED, live);
-        store_int(event.is_free + i, 1, live);
         store_int(event.track + i, 0, live);
     }
     if (THREAD == 0) {
@@ -87,26 +101,29 @@ GROUP_KERNEL(sort_velo_hits) {
     describe_layers(event);
 }
 
+/* A hit is taken if it went to a candidate that was accepted, or seeded one. */
 GROUP_KERNEL(list_free_hits) {
     Event event = event_of(work, group.item);
     GLOBAL VeloEvent *summary = event.summary;
     int hits = summary->hits;
     FOR_EACH_LANE (i, hits) {
         Mask live = lanes_below(i, hits);
-        Ints is_free = load_int(event.is_free + i, live);
-        store_int(event.free_before + i, is_free, live);
-        store_int(event.claim + i, choose_int(is_free != 0, UNCLAIMED, TAKEN), live);
+        Ints claim = load_int(event.claim + i, live);
+        Mask contested = live & (claim != UNCLAIMED) & (claim != TAKEN);
+        Ints tracks =
+            gather_int(event.track, claim & SEED_MASK, contested) | load_int(event.track + i, live);
+        Mask is_free = (claim != TAKEN) & (tracks == 0);
+        store_int(event.free_before + i, one_if(is_free), live);
+        store_int(event.claim + i, choose_int(is_free, UNCLAIMED, TAKEN), live);
     }
     scan_in_group(group, event.free_before, hits);
     list_chosen(event.free_before, hits, event.sorted_place);
     int count = event.free_before[hits];
-    FOR_EACH (i, count)
-        event.free_hits[i] = event.sorted[event.sorted_place[i]];
+    copy_hits(event, event.free_hits, event.sorted, event.sorted_place, count);
     FOR_EACH (slot, hits ? LAYER_SLOTS : 0) {
         int first = event.free_before[layer_start(event, slot)];
-        summary->free.first[slot] = (float)first;
-        summary->free.count[slot] =
-            (float)(event.free_before[layer_start(event, slot + 1)] - first);
+        set_range(&summary->free, slot, first,
+                  event.free_before[layer_start(event, slot + 1)] - first);
     }
     if (THREAD == 0) {
         summary->free_hits = count;

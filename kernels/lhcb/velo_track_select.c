@@ -2,27 +2,26 @@
 #include "kernels/common/scan.h"
 #include "kernels/lhcb/velo_track_claims.h"
 
-FUNCTION void judge_candidate(const Work *work, Event event, int candidate) {
-    int bid = bid_of(event, candidate), hits = event.candidates[candidate].hits, won = 0;
-    Row row = row_of(event, candidate);
-    for (GLOBAL const int32_t *hit = row.first; hit < row.end; hit++)
-        won += *hit != NO_HIT && event.claim[*hit] == bid;
-    float score = (float)event.candidates[candidate].score * (1.0f / SCORE_STEPS);
-    score += SCORE_OF_LOST_HIT * (float)(hits - won) + (hits == 3 ? SCORE_OF_THREE : 0.0f);
-    float least = work->settings.least_score +
-                  (work->settings.round < SEARCH_ROUNDS - 1 ? EARLY_MARGIN : 0.0f);
-    if (won < 2 || (float)won < LEAST_WON_SHARE * (float)hits || score < least)
-        return;
-    event.track[event.candidate_seeds[candidate]] = candidate + 1;
-    for (GLOBAL const int32_t *hit = row.first; hit < row.end; hit++)
-        if (*hit != NO_HIT)
-            shared_store(&event.is_free[*hit], 0);
-}
-
 SPREAD_KERNEL(accept_candidates) {
     Event event = event_of(work, group.item);
-    FOR_EACH (i, new_candidates(event))
-        judge_candidate(work, event, event.summary->first_candidate + i);
+    int first = event.summary->first_candidate, count = new_candidates(event);
+    float least = work->settings.least_score +
+                  (work->settings.round < SEARCH_ROUNDS - 1 ? EARLY_MARGIN : 0.0f);
+    FOR_EACH_LANE (i, count) {
+        Mask live = lanes_below(i, count);
+        Ints number = first + lesser_int(lane_index(i), count - 1),
+             seed = load_int(event.candidate_seeds + first + i, live);
+        CandidateLanes candidate;
+        gather_record(Candidate, candidate, event.candidates, number);
+        Ints lost = gather_int(event.track, seed, live), won = candidate.hits - lost;
+        Floats score = to_floats(candidate.score) * (1.0f / SCORE_STEPS) +
+                       SCORE_OF_LOST_HIT * to_floats(lost) +
+                       choose(candidate.hits == 3, SCORE_OF_THREE, 0.0f);
+        Mask accepted = (won >= 2) &
+                        (to_floats(won) >= LEAST_WON_SHARE * to_floats(candidate.hits)) &
+                        (score >= least);
+        scatter_int(event.track, seed, choose_int(accepted, number + 1, 0), live);
+    }
 }
 
 /* The tracks take the order of their seeds. */

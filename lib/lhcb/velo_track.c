@@ -99,6 +99,7 @@ static void prepare_search(Job *job, VeloTrackWork *work) {
     ALLOCATE(job->queue, work->bucket_start, hits * BUCKETS_PER_HIT);
     ALLOCATE(job->queue, work->sorted, hits);
     ALLOCATE(job->queue, work->free_hits, hits);
+    ALLOCATE(job->queue, work->windows, queue_in_host_memory(job->queue) ? hits : 0);
     ALLOCATE(job->queue, work->columns, hits * HIT_COLUMNS);
     ALLOCATE(job->queue, work->candidates, candidates);
     ALLOCATE(job->queue, work->candidate_seeds, candidates);

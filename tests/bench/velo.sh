@@ -1,0 +1,103 @@
+#!/usr/bin/env bash
+# Times the VELO chain as whole processes that read a cached file and write to /dev/null. It uses the
+# shared minimum-bias and raw events if they are present, and simulated ones otherwise.
+# shellcheck source=tests/bench/common.bash
+source "$(dirname "$0")/common.bash"
+shared+=/lhcb-velo
+hits=$scratch/hits mdf=$scratch/events.mdf
+pin=() options=()
+
+# mdf_record BANK_FILE: the same banks as an uncompressed MDF record.
+mdf_record() {
+    printf %b "$(od -An -v -tu4 "$1" | awk '
+        function put(word, bytes) {
+            for (; bytes > 0; bytes--) { printf "\\x%02x", word % 256; word = int(word / 256) }
+        }
+        { for (i = 1; i <= NF; i++) words[count++] = $i }
+        END {
+            banks = words[0]
+            for (i = 0; i < 3; i++) put(48 + words[banks + 1] + 4 * banks, 4)
+            put(0, 5); put(55, 1); put(1, 30)
+            for (at = banks + 2; at < count; at += 2 + size) {
+                size = words[at + 1]
+                put(52171, 2); put(12 + 4 * size, 2); put(63, 1); put(2, 1); put(words[at], 2)
+                for (i = 1; i <= size + 1; i++) put(words[at + i], 4)
+            }
+        }')"
+}
+
+prepare_samples() {
+    local file
+    if [[ -d $shared ]]; then
+        conditions=$shared/conditions compressed=$(echo "$shared"/raw/*.mdf)
+        mkdir "$scratch/json"
+        tar -xf "$shared"/hits/minbias_*.tar.xz -C "$scratch/json"
+        unpack -b cpu -c "$conditions" "$scratch"/json/*/*.json >"$hits"
+        for file in "$shared"/raw/VP/*.bin; do mdf_record "$file"; done >"$mdf"
+    else
+        simulate --detector lhcb-velo --events 250 -o "$scratch"
+        simulate --detector lhcb-velo --events 250 --format mdf-zlib -o "$scratch/zlib"
+        conditions=$scratch/conditions compressed=$scratch/zlib/events.mdf
+        chain -b cpu unpack -c "$conditions" "$mdf" 'then' pixel-cluster >"$hits"
+    fi
+    raw_events=$(report unpack cpu "$mdf" | statistic events)
+    hit_events=$(report track cpu "$hits" | statistic events)
+}
+
+# report FILTER BACKEND ARGUMENT...
+report() {
+    { "$1" -b "$2" -q --stats=json -c "$conditions" "${@:3}" >/dev/null; } 2>&1
+}
+
+chain_job() {
+    "${pin[@]}" chain -q "${options[@]}" unpack -c "$conditions" "$@" \
+        'then' pixel-cluster 'then' track 'then' vertex
+}
+
+filter_job() {
+    "${pin[@]}" "$filter" -q "${options[@]}" -c "$conditions" "$@"
+}
+
+pipeline_job() {
+    filter=unpack filter_job "$@" | filter=pixel-cluster filter_job |
+        filter=track filter_job | filter=vertex filter_job
+}
+
+# time_row LABEL JOB SAMPLE EVENTS
+time_row() {
+    local rate sample_events=$4
+    rate=$(rate_of "$2" "$3")
+    row "$1" "$rate" "events/s $(printf '%9.2f us' "$(calculate "1e6 / $rate")")"
+}
+
+time_one_core() {
+    local pin=("${one_core[@]}") options=(-b cpu -j 1) filter input=$mdf
+    heading "One core ($(report unpack cpu "$mdf" | statistic device))"
+    filter=track time_row "track, minimum-bias hits" filter_job "$hits" "$hit_events"
+    time_row "chain, uncompressed MDF" chain_job "$mdf" "$raw_events"
+    time_row "chain, compressed MDF" chain_job "$compressed" "$raw_events"
+    for filter in unpack pixel-cluster track vertex; do
+        time_row "$filter alone, raw events" filter_job "$input" "$raw_events"
+        filter_job "$input" >"$scratch/after-$filter"
+        input=$scratch/after-$filter
+    done
+}
+
+time_backend() {
+    local options=(-b "$1")
+    time_row "chain, uncompressed MDF" chain_job "$mdf" "$raw_events"
+    time_row "four-process pipeline" pipeline_job "$mdf" "$raw_events"
+    filter=track time_row "track, minimum-bias hits" filter_job "$hits" "$hit_events"
+}
+
+prepare_samples
+echo "$(chain --version) on ${processor:-$(uname -m)}, $(nproc) cores"
+for backend in $BACKENDS; do
+    if [[ $backend == cpu ]]; then
+        time_one_core
+        heading "All $(nproc) cores"
+        time_backend cpu
+    elif gpu_heading "$backend" report unpack "$backend" "$mdf"; then
+        time_backend "$backend"
+    fi
+done
