@@ -87,10 +87,6 @@ FUNCTION Ints key_of(Ints slot, Floats x, Floats y) {
     return slot << AZIMUTH_BITS | (Ints)((Uints)azimuth(x, y) >> (32 - AZIMUTH_BITS));
 }
 
-FUNCTION Ints key_in_slot(Ints key, Ints slot) {
-    return slot << AZIMUTH_BITS | (key & AZIMUTH_MASK);
-}
-
 /* The sorted hit that a key would come before, to within a bucket. */
 FUNCTION Ints place_of_key(Event event, Ints key, Mask live) {
     int shift = event.summary->azimuth_shift;
