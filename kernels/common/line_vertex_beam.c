@@ -88,7 +88,7 @@ FUNCTION Shift solved(GLOBAL const int32_t *sums, Shift shift, float band) {
     return moved;
 }
 
-GROUP_KERNEL(measure_beam) {
+SMALL_GROUP_KERNEL(measure_beam) {
     int first = work->track_offsets[group.item],
         count = work->track_offsets[group.item + 1] - first;
     GLOBAL MeasuredBeam *beam = work->beams + group.item;

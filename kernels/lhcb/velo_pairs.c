@@ -147,7 +147,7 @@ FUNCTION size_t scratch_start(const Work *work, int event) {
     return (size_t)work->track_offsets[event] + (size_t)event * EVENT_SPARE;
 }
 
-GROUP_KERNEL(count_track_pairs) {
+SMALL_GROUP_KERNEL(count_track_pairs) {
     int first = work->track_offsets[group.item],
         tracks = work->track_offsets[group.item + 1] - first;
     GLOBAL DisplacedTrack *displaced = work->displaced + scratch_start(work, group.item);

@@ -27,9 +27,9 @@ DEFINE_RECORD(VeloHit, VELO_HIT_FIELDS);
 #define CANDIDATE_FIELDS(Real, Integer) Integer score, hits, first, last;
 DEFINE_RECORD(Candidate, CANDIDATE_FIELDS);
 
-/* Where each layer's hits are in a sorted list. The integers are floats, for look_up. */
+/* Where each layer's hits are in a sorted list. */
 typedef struct {
-    float first[LAYER_SLOTS], count[LAYER_SLOTS];
+    int32_t first[LAYER_SLOTS], count[LAYER_SLOTS];
 } LayerRanges;
 
 typedef struct {
@@ -96,6 +96,5 @@ DECLARE_KERNEL(seed_narrowly);
 DECLARE_KERNEL(seed_widely);
 DECLARE_KERNEL(list_chain_tops);
 DECLARE_KERNEL(follow_seeds);
-DECLARE_KERNEL(accept_candidates);
 DECLARE_KERNEL(number_velo_tracks);
 DECLARE_KERNEL(fit_velo_tracks);

@@ -11,6 +11,8 @@ enum {
     HIGHEST_BID = (1 << (31 - SEED_BITS)) - 2
 };
 
+enum { BIDS_AT_ONCE = ON_CPU ? 1 : 6 }; /* a GPU waits long for each answer */
+
 #define row_place(candidate, slot) ((candidate)*VELO_LAYERS - LAYER_MARGIN + (slot))
 
 /* The seed breaks ties, since the candidates' numbers depend on the order of the threads. */
@@ -24,12 +26,39 @@ FUNCTION int bid_of(Event event, int candidate) {
 /* Of two bids that meet on a hit the lower loses it, in whichever order they came. */
 FUNCTION void bid_for_hits(Event event, int candidate) {
     int bid = bid_of(event, candidate), last = event.candidates[candidate].last;
-    for (int i = event.candidates[candidate].first; i <= last; i++) {
-        int hit = event.candidate_hits[i];
-        int earlier = hit == NO_HIT ? UNCLAIMED : shared_max(&event.claim[hit], bid);
-        if (earlier != UNCLAIMED)
-            shared_add(&event.track[(earlier < bid ? earlier : bid) & SEED_MASK], 1);
+    for (int first = event.candidates[candidate].first; first <= last; first += BIDS_AT_ONCE) {
+        int earlier[BIDS_AT_ONCE];
+        UNROLL
+        for (int i = 0; i < BIDS_AT_ONCE; i++) {
+            int hit = first + i <= last ? event.candidate_hits[first + i] : NO_HIT;
+            earlier[i] = hit == NO_HIT ? UNCLAIMED : shared_max(&event.claim[hit], bid);
+        }
+        UNROLL
+        for (int i = 0; i < BIDS_AT_ONCE; i++)
+            if (earlier[i] != UNCLAIMED)
+                shared_add(&event.track[(earlier[i] < bid ? earlier[i] : bid) & SEED_MASK], 1);
     }
+}
+
+/* Accepts this round's candidates if they won enough of their hits. Ends with a barrier. */
+FUNCTION void accept_candidates(Event event, float least) {
+    int first = event.summary->first_candidate, count = new_candidates(event);
+    FOR_EACH_LANE (i, count) {
+        Mask live = lanes_below(i, count);
+        Ints number = first + lesser_int(lane_index(i), count - 1),
+             seed = load_int(event.candidate_seeds + first + i, live);
+        CandidateLanes candidate;
+        gather_record(Candidate, candidate, event.candidates, number);
+        Ints lost = gather_int(event.track, seed, live), won = candidate.hits - lost;
+        Floats score = to_floats(candidate.score) * (1.0f / SCORE_STEPS) +
+                       SCORE_OF_LOST_HIT * to_floats(lost) +
+                       choose(candidate.hits == 3, SCORE_OF_THREE, 0.0f);
+        Mask accepted = (won >= 2) &
+                        (to_floats(won) >= LEAST_WON_SHARE * to_floats(candidate.hits)) &
+                        (score >= least);
+        scatter_int(event.track, seed, choose_int(accepted, number + 1, 0), live);
+    }
+    barrier_in_group();
 }
 
 /* For each track, once the search is over. */

@@ -68,15 +68,17 @@ FUNCTION Event event_of(const Work *work, int item) {
     return event;
 }
 
-FUNCTION Floats of_slot(GLOBAL const float *table, Ints slot) {
 #if WIDTH == 1
-    return table[slot];
+#define of_slot(table, slot) ((table)[slot])
+#define int_of_slot of_slot
 #else
+#define int_of_slot(table, slot) to_bits(of_slot((const float *)(table), slot))
+
+FUNCTION Floats of_slot(const float *table, Ints slot) {
     Ints place = slot & (SMALL_TABLE_SIZE - 1);
-    return choose(slot < SMALL_TABLE_SIZE, look_up(table, place),
-                  look_up(table + SMALL_TABLE_SIZE, place));
-#endif
+    return choose(slot < SMALL_TABLE_SIZE, look_up(table, place), look_up(table + SMALL_TABLE_SIZE, place));
 }
+#endif
 
 FUNCTION Ints slot_of(Ints key) {
     return key >> AZIMUTH_BITS;
@@ -101,8 +103,7 @@ typedef struct {
 } Ring;
 
 FUNCTION Ring ring_of(GLOBAL const LayerRanges *ranges, Ints slot) {
-    Ints count = to_ints(of_slot(ranges->count, slot)),
-         first = to_ints(of_slot(ranges->first, slot));
+    Ints count = int_of_slot(ranges->count, slot), first = int_of_slot(ranges->first, slot);
     Ring ring = {first, first + greater_int(count, 1), count > 0};
     return ring;
 }

@@ -5,7 +5,7 @@
 /* One end of a candidate, on its way to the layer in `slot`. */
 #define END_FIELDS(Real, Integer)                                               \
     Real x, y, z, tx;                                                           \
-    Real ty, lever; /* the distance in z over which the slopes were measured */ \
+    Real ty, inverse_lever; /* of the step in z that gave the slopes */ \
     Real kink2;     /* the variance of its scattering, as learnt so far */      \
     Real score;                                                                 \
     Integer candidate, slot, step, progress;
@@ -38,8 +38,8 @@ FUNCTION Mask can_go_on(const Work *work, EndLanes end) {
 }
 
 /* The variance of a miss in x or y that the hits' errors cause, `dz` beyond the last of two. */
-FUNCTION Floats measuring_variance(Floats dz, Floats lever) {
-    Floats ratio = dz / lever;
+FUNCTION Floats measuring_variance(Floats dz, Floats inverse_lever) {
+    Floats ratio = dz * inverse_lever;
     return 2.0f * HIT_ERROR_CM * HIT_ERROR_CM * multiply_add(ratio, ratio + 1.0f, 1.0f);
 }
 
@@ -98,7 +98,7 @@ FUNCTION EndLanes cross_layer(Event event, EndLanes end, Ints first_tried, Mask 
     VeloHitLanes hit = {end.x, end.y, end.z, ints(0)};
     Ints place = nearest_hit(event, end, ring, first_tried, &hit);
     Floats dz = choose(ring.filled, hit.z - end.z, 1.0f), miss2 = miss2_of(end, hit);
-    Floats measuring = measuring_variance(absolute(dz), end.lever), inverse_dz = 1.0f / dz;
+    Floats measuring = measuring_variance(dz, end.inverse_lever), inverse_dz = 1.0f / dz;
     Floats variance = multiply_add(end.kink2, square(dz), measuring);
     Floats score = SCORE_OF_HIT + hit_score(event, hit, end.slot, variance, miss2, TAIL_POWER);
     Ints misses = end.progress & COUNT_MASK;
@@ -116,7 +116,7 @@ FUNCTION EndLanes cross_layer(Event event, EndLanes end, Ints first_tried, Mask 
     end.x = choose(found, hit.x, end.x);
     end.y = choose(found, hit.y, end.y);
     end.z = choose(found, hit.z, end.z);
-    end.lever = choose(found, absolute(dz), end.lever);
+    end.inverse_lever = choose(found, inverse_dz, end.inverse_lever);
     end.slot += end.step;
     return end;
 }
@@ -129,13 +129,13 @@ FUNCTION void finish_end(Event event, EndLanes end, Mask finished) {
 }
 
 FUNCTION EndLanes end_of_seed(Ints candidate, VeloHitLanes middle, VeloHitLanes last, int step) {
-    Floats dz = last.z - middle.z, inverse_dz = 1.0f / dz;
+    Floats inverse_dz = 1.0f / (last.z - middle.z);
     EndLanes end = {last.x,
                     last.y,
                     last.z,
                     (last.x - middle.x) * inverse_dz,
                     (last.y - middle.y) * inverse_dz,
-                    absolute(dz),
+                    inverse_dz,
                     floats(0.0f),
                     floats(0.0f),
                     candidate,
@@ -186,14 +186,14 @@ FUNCTION void start_candidates(const Work *work, Event event, int first, Mask li
     ends[0] = end_of_seed(candidate, middle, lower, -1);
     ends[1] = end_of_seed(candidate, middle, upper, 1);
     Floats miss2 = miss2_of(ends[1], lower);
-    Floats measuring = measuring_variance(ends[0].lever, ends[1].lever);
+    Floats measuring = measuring_variance(middle.z - lower.z, ends[1].inverse_lever);
     Floats kink2 = multiply_add(square(ends[1].tx) + square(ends[1].ty),
                                 KINK_PER_SLOPE * KINK_PER_SLOPE, LEAST_KINK * LEAST_KINK);
-    Floats variance = multiply_add(kink2, square(ends[0].lever), measuring);
+    Floats variance = multiply_add(kink2, square(middle.z - lower.z), measuring);
     Floats score = doublet_score(event, lower, middle, upper) +
                    hit_score(event, lower, slot_of(lower.key), variance, miss2, SEED_TAIL_POWER);
     ends[0].kink2 = ends[1].kink2 =
-        learn_kink2(kink2, 0.5f * miss2 - measuring, 1.0f / ends[0].lever, 1.0f);
+        learn_kink2(kink2, 0.5f * miss2 - measuring, ends[0].inverse_lever, 1.0f);
     CandidateLanes started = {to_ints(score * (float)SCORE_STEPS), ints(3),
                               row_place(candidate, slot_of(lower.key)),
                               row_place(candidate, slot_of(upper.key))};
@@ -250,11 +250,16 @@ enum { CANDIDATES_AT_ONCE = 1 };
 FUNCTION void follow_candidates(const Work *work, Event event, int first, int candidates) {
     EndLanes both[2];
     start_candidates(work, event, first, candidates > 0, both);
-    for (int side = 0; side < 2; side++) {
-        EndLanes end = side ? both[1] : both[0];
-        while (can_go_on(work, end))
+    EndLanes end = both[0];
+    for (;;) { /* one loop for both ends, so that a GPU's threads do not wait for each other twice */
+        if (!can_go_on(work, end)) {
+            finish_end(event, end, ALL_LANES);
+            if (end.step > 0)
+                return;
+            end = both[1];
+        }
+        if (can_go_on(work, end))
             end = cross_layer(event, end, aim(work, event, end), ALL_LANES);
-        finish_end(event, end, ALL_LANES);
     }
 }
 

@@ -19,8 +19,8 @@ FUNCTION int layer_start(Event event, int slot) {
 
 /* An empty layer points at a hit that exists. */
 FUNCTION void set_range(GLOBAL LayerRanges *ranges, int slot, int first, int count) {
-    ranges->first[slot] = (float)(first - (count == 0 && first > 0));
-    ranges->count[slot] = (float)count;
+    ranges->first[slot] = first - (count == 0 && first > 0);
+    ranges->count[slot] = count;
 }
 
 FUNCTION void copy_hits(Event event, GLOBAL VeloHit *target, GLOBAL const VeloHit *source,
@@ -42,7 +42,7 @@ FUNCTION void describe_layers(Event event) {
     }
     FOR_EACH_LANE (slot, LAYER_SLOTS)
         store(summary->log_hits + slot,
-              rough_logarithm(load(summary->all.count + slot, ALL_LANES) + QUIET_LAYER_HITS),
+              rough_logarithm(to_floats(load_int(summary->all.count + slot, ALL_LANES)) + QUIET_LAYER_HITS),
               ALL_LANES);
 }
 
@@ -102,8 +102,9 @@ GROUP_KERNEL(sort_velo_hits) {
 }
 
 /* A hit is taken if it went to a candidate that was accepted, or seeded one. */
-GROUP_KERNEL(list_free_hits) {
+SMALL_GROUP_KERNEL(list_free_hits) {
     Event event = event_of(work, group.item);
+    accept_candidates(event, work->settings.least_score + EARLY_MARGIN);
     GLOBAL VeloEvent *summary = event.summary;
     int hits = summary->hits;
     FOR_EACH_LANE (i, hits) {

@@ -46,7 +46,8 @@ FUNCTION Ints start_of_run(const Seeding *seeding, int step, int count) {
 /* An empty layer's stand-in may have any z, so the middle hit is then taken to be far away. */
 FUNCTION Run run_from(const Seeding *seeding, int step, Ints start, int count) {
     Ring ring = ring_beside(seeding, step);
-    Ints lowest = seeding->is_first ? start : choose_int(start + count > ring.end, ring.first, start);
+    Ints lowest =
+        seeding->is_first ? start : choose_int(start + count > ring.end, ring.first, start);
     Run run = {ring, start, window_over(lowest, lesser_int(start + count, ring.end)),
                choose(ring.filled, step * step == 1 ? 1.0f : SKIPPING_FACTOR, UNUSABLE_FACTOR),
                choose(ring.filled, seeding->middle.z, 2.0f * VELO_SIZE_CM)};
@@ -54,7 +55,8 @@ FUNCTION Run run_from(const Seeding *seeding, int step, Ints start, int count) {
 }
 
 FUNCTION Run skipping_run(const Seeding *seeding, int step) {
-    return run_from(seeding, step, start_of_run(seeding, step, seeding->skipping), seeding->skipping);
+    return run_from(seeding, step, start_of_run(seeding, step, seeding->skipping),
+                    seeding->skipping);
 }
 
 /* A short layer repeats its hits, and the first copy of each wins. */
@@ -68,17 +70,20 @@ FUNCTION Ints place_in_run(const Seeding *seeding, Run run, Ints number) {
 /* Tracks from the beam keep their azimuth, so a turn about it costs. */
 FUNCTION Partner partner_in(const Seeding *seeding, Run run, int number) {
     VeloHitLanes hit, middle = seeding->middle;
-    gather_in_window(VeloHit, hit, seeding->hits, seeding->event.windows, run.window, place_in_run(seeding, run, ints(number)));
+    gather_in_window(VeloHit, hit, seeding->hits, seeding->event.windows, run.window,
+                     place_in_run(seeding, run, ints(number)));
     Floats inverse_dz = 1.0f / (hit.z - run.middle_z);
     Floats turn = absolute(multiply_add(middle.x, hit.y, -middle.y * hit.x));
-    Partner partner = {(hit.x - middle.x) * inverse_dz, (hit.y - middle.y) * inverse_dz,
-                       run.factor * lesser(multiply_add(turn, seeding->turn_weight, 1.0f), MOST_POINTING_FACTOR)};
+    Partner partner = {
+        (hit.x - middle.x) * inverse_dz, (hit.y - middle.y) * inverse_dz,
+        run.factor * lesser(multiply_add(turn, seeding->turn_weight, 1.0f), MOST_POINTING_FACTOR)};
     return partner;
 }
 
 FUNCTION Floats cost_of(Partner lower, Partner upper) {
     Floats kink_x = lower.tx - upper.tx, kink_y = lower.ty - upper.ty;
-    return upper.factor * multiply_add(kink_x, kink_x, multiply_add(kink_y, kink_y, SEED_KINK * SEED_KINK));
+    return upper.factor *
+           multiply_add(kink_x, kink_x, multiply_add(kink_y, kink_y, SEED_KINK * SEED_KINK));
 }
 
 /* The best triplet so far. Which upper partner makes it is found only at the end. */
@@ -88,7 +93,8 @@ typedef struct {
     Ints lower_number, upper_number;
 } Best;
 
-FUNCTION Best with_lower_partner(Best best, Partner lower, int number, const Partner *upper, int count) {
+FUNCTION Best with_lower_partner(Best best, Partner lower, int number, const Partner *upper,
+                                 int count) {
     Floats least = cost_of(lower, upper[0]);
     UNROLL
     for (int i = 1; i < count; i++)
@@ -105,7 +111,8 @@ FUNCTION Ints chosen_place(const Seeding *seeding, const Run runs[2], Ints choic
     Ints place = place_in_run(seeding, runs[0], choice);
     if (!seeding->skipping)
         return place;
-    return choose_int(choice < seeding->adjacent, place, place_in_run(seeding, runs[1], choice - seeding->adjacent));
+    return choose_int(choice < seeding->adjacent, place,
+                      place_in_run(seeding, runs[1], choice - seeding->adjacent));
 }
 
 FUNCTION Best cheapest_triplet(const Seeding *seeding, const Run lower[2], const Run upper[2]) {
@@ -113,13 +120,15 @@ FUNCTION Best cheapest_triplet(const Seeding *seeding, const Run lower[2], const
     Partner above[MOST_PARTNERS];
     UNROLL
     for (int i = 0; i < count; i++)
-        above[i] = i < adjacent ? partner_in(seeding, upper[0], i) : partner_in(seeding, upper[1], i - adjacent);
+        above[i] = i < adjacent ? partner_in(seeding, upper[0], i)
+                                : partner_in(seeding, upper[1], i - adjacent);
     Best best = {floats(UNUSABLE_FACTOR), above[0], ints(0), ints(0)};
     UNROLL
     for (int i = 0; i < adjacent; i++)
         best = with_lower_partner(best, partner_in(seeding, lower[0], i), i, above, count);
     for (int i = adjacent; i < count; i++)
-        best = with_lower_partner(best, partner_in(seeding, lower[1], i - adjacent), i, above, count);
+        best =
+            with_lower_partner(best, partner_in(seeding, lower[1], i - adjacent), i, above, count);
     Floats least = cost_of(best.lower, above[0]);
     UNROLL
     for (int i = 1; i < count; i++) {
@@ -133,12 +142,16 @@ FUNCTION Best cheapest_triplet(const Seeding *seeding, const Run lower[2], const
 /* Idle lanes repeat the last hit. */
 FUNCTION void take_middle_hits(Seeding *seeding, int first, int count) {
     VeloHitLanes hit;
-    gather_in_window(VeloHit, hit, seeding->hits, seeding->event.windows, first, lesser_int(lane_index(first), count - 1));
+    gather_in_window(VeloHit, hit, seeding->hits, seeding->event.windows, first,
+                     lesser_int(lane_index(first), count - 1));
     seeding->middle = hit;
-    seeding->turn_weight = 1.0f / (POINTING_SCALE_CM * square_root(square(hit.x) + square(hit.y) + square(floats(POINTING_SCALE_CM))));
+    seeding->turn_weight =
+        1.0f / (POINTING_SCALE_CM *
+                square_root(square(hit.x) + square(hit.y) + square(floats(POINTING_SCALE_CM))));
 }
 
-FUNCTION void seed_lanes(const Seeding *seeding, int i, Mask live, Ints lower_start, Ints upper_start, float most_cost) {
+FUNCTION void seed_lanes(const Seeding *seeding, int i, Mask live, Ints lower_start,
+                         Ints upper_start, float most_cost) {
     Run lower[2], upper[2];
     lower[0] = lower[1] = run_from(seeding, -1, lower_start, seeding->adjacent);
     upper[0] = upper[1] = run_from(seeding, 1, upper_start, seeding->adjacent);
@@ -148,18 +161,21 @@ FUNCTION void seed_lanes(const Seeding *seeding, int i, Mask live, Ints lower_st
     }
     Best best = cheapest_triplet(seeding, lower, upper);
     Mask found = best.cost < most_cost;
-    Ints below = chosen_place(seeding, lower, best.lower_number), above = chosen_place(seeding, upper, best.upper_number);
+    Ints below = chosen_place(seeding, lower, best.lower_number),
+         above = chosen_place(seeding, upper, best.upper_number);
     store_int(seeding->event.lower + i, choose_int(found, below, NO_HIT), live);
     store_int(seeding->event.upper + i, choose_int(found, above, NO_HIT), live);
 }
 
 FUNCTION void seed_hits(Event event, bool is_first, int adjacent, int skipping, float most_cost) {
-    Seeding seeding = {event, is_first ? event.sorted : event.free_hits, is_first, adjacent, skipping,
-                       {floats(0.0f), floats(0.0f), floats(0.0f), ints(0)}, floats(0.0f)};
+    Seeding seeding = {
+        event,    is_first ? event.sorted : event.free_hits,           is_first,    adjacent,
+        skipping, {floats(0.0f), floats(0.0f), floats(0.0f), ints(0)}, floats(0.0f)};
     int count = event.summary->free_hits;
     FOR_EACH_LANE (i, count) {
         take_middle_hits(&seeding, i, count);
-        seed_lanes(&seeding, i, lanes_below(i, count), start_of_run(&seeding, -1, adjacent), start_of_run(&seeding, 1, adjacent), most_cost);
+        seed_lanes(&seeding, i, lanes_below(i, count), start_of_run(&seeding, -1, adjacent),
+                   start_of_run(&seeding, 1, adjacent), most_cost);
     }
 }
 

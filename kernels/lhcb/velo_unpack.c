@@ -9,13 +9,13 @@ typedef VeloUnpackWork Work;
 FUNCTION void write_lines(GLOBAL uint16_t *place, GLOBAL const uint16_t *within, int first,
                           int count) {
     uint16_t lines[SUPER_PIXELS];
-    UNROLL
-    for (int i = 0; i < SUPER_PIXELS; i++)
-        lines[i] = (uint16_t)(first + within[i]);
-    UNROLL
-    for (int i = 0; i < SUPER_PIXELS; i++)
-        if (ON_CPU || i < count)
-            place[i] = lines[i];
+    if (ON_CPU) { /* through a copy, which the compiler can vectorise */
+        UNROLL
+        for (int i = 0; i < SUPER_PIXELS; i++)
+            lines[i] = (uint16_t)(first + within[i]);
+    }
+    for (int i = 0; i < (ON_CPU ? SUPER_PIXELS : count); i++)
+        place[i] = ON_CPU ? lines[i] : (uint16_t)(first + within[i]);
 }
 
 SPREAD_KERNEL(decode_super_pixels) {

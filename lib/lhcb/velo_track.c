@@ -108,7 +108,7 @@ static void prepare_search(Job *job, VeloTrackWork *work) {
 
 /* A GPU gets about one thread for each of a typical event's elements. */
 static void search(Job *job, VeloTrackWork *work) {
-    enum { HITS_PER_FREE_HIT = 4, HITS_PER_SEED = 8 };
+    enum { HITS_PER_FREE_HIT = 3, HITS_PER_SEED = 5 };
     int events = job->in->events, hits = table_rows(job->in, "hits") / events;
     queue_launch(job->queue, &sort_velo_hits_kernel, work, events, 0);
     for (int round = 0; round < SEARCH_ROUNDS; round++, hits /= HITS_PER_FREE_HIT) {
@@ -119,7 +119,6 @@ static void search(Job *job, VeloTrackWork *work) {
                      hits);
         queue_launch(job->queue, &list_chain_tops_kernel, work, events, hits);
         queue_launch(job->queue, &follow_seeds_kernel, work, events, hits / HITS_PER_SEED);
-        queue_launch(job->queue, &accept_candidates_kernel, work, events, hits / HITS_PER_SEED);
     }
     queue_launch(job->queue, &number_velo_tracks_kernel, work, events, 0);
 }
@@ -167,7 +166,7 @@ static Status track(const void *state, Job *job) {
     work.score = job_output(job, "tracks", "score");
     work.vertex = job_output(job, "tracks", "vertex");
     queue_launch(job->queue, &fit_velo_tracks_kernel, &work, job->in->events,
-                 table_rows(job->out, "tracks") / job->in->events);
+                 2 * (table_rows(job->out, "tracks") / job->in->events));
     return job->queue->status;
 }
 
