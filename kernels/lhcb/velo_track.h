@@ -12,6 +12,7 @@ enum {
     SEARCH_ROUNDS = 2,
     LAYER_MARGIN = 3, /* empty layers at both ends, so that a look past them needs no test */
     LAYER_SLOTS = VELO_LAYERS + 2 * LAYER_MARGIN,
+    ROW_PLACES = (VELO_LAYERS + 3) / 4 * 4, /* for a candidate's hits */
     MOST_EVENT_HITS = 1 << 19,
     BUCKETS_PER_HIT = 3,    /* at most */
     HITS_PER_CANDIDATE = 2, /* at least; real events have 6 */

@@ -11,9 +11,17 @@ enum {
     HIGHEST_BID = (1 << (31 - SEED_BITS)) - 2
 };
 
-enum { BIDS_AT_ONCE = ON_CPU ? 1 : 6 }; /* a GPU waits long for each answer */
+enum { BIDS_AT_ONCE = ON_CPU ? 1 : 8 }; /* a GPU waits long for each answer */
 
-#define row_place(candidate, slot) ((candidate)*VELO_LAYERS - LAYER_MARGIN + (slot))
+#define row_place(candidate, slot) ((candidate)*ROW_PLACES - LAYER_MARGIN + (slot))
+
+/* Whole rows are written, so that a GPU need not fetch the parts that are not. */
+FUNCTION void clear_rows(Event event, int first, int candidates) {
+    const Candidate nothing = {NO_HIT, NO_HIT, NO_HIT, NO_HIT};
+    GLOBAL Candidate *quads = (GLOBAL Candidate *)(event.candidate_hits + first * ROW_PLACES);
+    for (int i = 0; i < candidates * (ROW_PLACES / FIELDS_OF(Candidate)); i++)
+        quads[i] = nothing;
+}
 
 /* The seed breaks ties, since the candidates' numbers depend on the order of the threads. */
 FUNCTION int bid_of(Event event, int candidate) {
@@ -27,12 +35,13 @@ FUNCTION int bid_of(Event event, int candidate) {
 FUNCTION void bid_for_hits(Event event, int candidate) {
     int bid = bid_of(event, candidate), last = event.candidates[candidate].last;
     for (int first = event.candidates[candidate].first; first <= last; first += BIDS_AT_ONCE) {
-        int earlier[BIDS_AT_ONCE];
+        int hits[BIDS_AT_ONCE], earlier[BIDS_AT_ONCE];
         UNROLL
-        for (int i = 0; i < BIDS_AT_ONCE; i++) {
-            int hit = first + i <= last ? event.candidate_hits[first + i] : NO_HIT;
-            earlier[i] = hit == NO_HIT ? UNCLAIMED : shared_max(&event.claim[hit], bid);
-        }
+        for (int i = 0; i < BIDS_AT_ONCE; i++)
+            hits[i] = first + i <= last ? event.candidate_hits[first + i] : NO_HIT;
+        UNROLL
+        for (int i = 0; i < BIDS_AT_ONCE; i++)
+            earlier[i] = hits[i] == NO_HIT ? UNCLAIMED : shared_max(&event.claim[hits[i]], bid);
         UNROLL
         for (int i = 0; i < BIDS_AT_ONCE; i++)
             if (earlier[i] != UNCLAIMED)

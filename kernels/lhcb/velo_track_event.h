@@ -64,7 +64,7 @@ FUNCTION Event event_of(const Work *work, int item) {
 
                    work->candidates + first_candidate,
                    work->candidate_seeds + first_candidate,
-                   work->candidate_hits + first_candidate * VELO_LAYERS};
+                   work->candidate_hits + first_candidate * ROW_PLACES};
     return event;
 }
 
@@ -76,7 +76,8 @@ FUNCTION Event event_of(const Work *work, int item) {
 
 FUNCTION Floats of_slot(const float *table, Ints slot) {
     Ints place = slot & (SMALL_TABLE_SIZE - 1);
-    return choose(slot < SMALL_TABLE_SIZE, look_up(table, place), look_up(table + SMALL_TABLE_SIZE, place));
+    return choose(slot < SMALL_TABLE_SIZE, look_up(table, place),
+                  look_up(table + SMALL_TABLE_SIZE, place));
 }
 #endif
 
@@ -129,4 +130,11 @@ FUNCTION VeloHitLanes hit_at(GLOBAL const VeloHit *hits, Ints place) {
 FUNCTION int new_candidates(Event event) {
     int total = event.summary->candidates;
     return total <= event.room ? total - event.summary->first_candidate : 0;
+}
+
+/* A GPU reads an array faster in order than at random, so it does that first. */
+FUNCTION void fetch_words(GLOBAL const int32_t *words, int count) {
+    enum { LINE_WORDS = 16 };
+    FOR_EACH (line, ON_CPU ? 0 : (count + LINE_WORDS - 1) / LINE_WORDS)
+        fetch_to_cache(words + line * LINE_WORDS);
 }

@@ -180,6 +180,8 @@ SPREAD_KERNEL(fit_velo_tracks) {
     GLOBAL const int32_t *candidates = numbering_of(event).candidate;
     int first = work->track_offsets[group.item],
         tracks = work->track_offsets[group.item + 1] - first;
+    fetch_words((GLOBAL const int32_t *)event.sorted, event.summary->hits * FIELDS_OF(VeloHit));
+    fetch_words(event.origin, event.summary->hits);
     FOR_EACH_LANE (i, tracks) {
         Mask live = lanes_below(i, tracks);
         Ints candidate = load_int_or(candidates + i, live, candidates[i]);

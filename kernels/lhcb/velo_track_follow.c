@@ -3,11 +3,11 @@
 #include "kernels/lhcb/velo_track_claims.h"
 
 /* One end of a candidate, on its way to the layer in `slot`. */
-#define END_FIELDS(Real, Integer)                                               \
-    Real x, y, z, tx;                                                           \
-    Real ty, inverse_lever; /* of the step in z that gave the slopes */ \
-    Real kink2;     /* the variance of its scattering, as learnt so far */      \
-    Real score;                                                                 \
+#define END_FIELDS(Real, Integer)                                                  \
+    Real x, y, z, tx;                                                              \
+    Real ty, inverse_lever; /* of the step in z that gave the slopes */            \
+    Real kink2;             /* the variance of its scattering, as learnt so far */ \
+    Real score;                                                                    \
     Integer candidate, slot, step, progress;
 DEFINE_RECORD(End, END_FIELDS);
 DEFINE_RECORD_LANES(EndLanes, END_FIELDS);
@@ -174,10 +174,6 @@ FUNCTION void start_candidates(const Work *work, Event event, int first, Mask li
     VeloHitLanes lower = hit_at(event.sorted, places[0]), middle = hit_at(event.sorted, places[1]),
                  upper = hit_at(event.sorted, places[2]);
     Ints slot = slot_of(middle.key);
-    if (work->settings.round > 0) {
-        scatter_int(event.candidate_hits, row_place(candidate, slot - 1), ints(NO_HIT), live);
-        scatter_int(event.candidate_hits, row_place(candidate, slot + 1), ints(NO_HIT), live);
-    }
     scatter_int(event.candidate_hits, row_place(candidate, slot_of(lower.key)), places[0], live);
     scatter_int(event.candidate_hits, row_place(candidate, slot), places[1], live);
     scatter_int(event.candidate_hits, row_place(candidate, slot_of(upper.key)), places[2], live);
@@ -250,16 +246,12 @@ enum { CANDIDATES_AT_ONCE = 1 };
 FUNCTION void follow_candidates(const Work *work, Event event, int first, int candidates) {
     EndLanes both[2];
     start_candidates(work, event, first, candidates > 0, both);
-    EndLanes end = both[0];
-    for (;;) { /* one loop for both ends, so that a GPU's threads do not wait for each other twice */
-        if (!can_go_on(work, end)) {
-            finish_end(event, end, ALL_LANES);
-            if (end.step > 0)
-                return;
-            end = both[1];
-        }
-        if (can_go_on(work, end))
+    UNROLL
+    for (int side = 0; side < 2; side++) {
+        EndLanes end = both[side];
+        while (can_go_on(work, end))
             end = cross_layer(event, end, aim(work, event, end), ALL_LANES);
+        finish_end(event, end, ALL_LANES);
     }
 }
 
@@ -268,9 +260,15 @@ FUNCTION void follow_candidates(const Work *work, Event event, int first, int ca
 SPREAD_KERNEL(follow_seeds) {
     Event event = event_of(work, group.item);
     int count = new_candidates(event);
+    if (work->settings.round == 0) {
+        fetch_words(event.bucket_start, VELO_LAYERS << (AZIMUTH_BITS - event.summary->azimuth_shift));
+        fetch_words((GLOBAL const int32_t *)event.sorted, event.summary->hits * FIELDS_OF(VeloHit));
+        fetch_words(event.claim, event.summary->hits);
+    }
     FOR_EACH (block, (count + CANDIDATES_AT_ONCE - 1) / CANDIDATES_AT_ONCE) {
         int done = block * CANDIDATES_AT_ONCE, first = event.summary->first_candidate + done;
         int candidates = count - done < CANDIDATES_AT_ONCE ? count - done : CANDIDATES_AT_ONCE;
+        clear_rows(event, first, candidates);
         follow_candidates(work, event, first, candidates);
         for (int candidate = first; candidate < first + candidates; candidate++)
             bid_for_hits(event, candidate);

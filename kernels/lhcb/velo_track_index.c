@@ -42,7 +42,8 @@ FUNCTION void describe_layers(Event event) {
     }
     FOR_EACH_LANE (slot, LAYER_SLOTS)
         store(summary->log_hits + slot,
-              rough_logarithm(to_floats(load_int(summary->all.count + slot, ALL_LANES)) + QUIET_LAYER_HITS),
+              rough_logarithm(to_floats(load_int(summary->all.count + slot, ALL_LANES)) +
+                              QUIET_LAYER_HITS),
               ALL_LANES);
 }
 

@@ -103,7 +103,7 @@ static void prepare_search(Job *job, VeloTrackWork *work) {
     ALLOCATE(job->queue, work->columns, hits * HIT_COLUMNS);
     ALLOCATE(job->queue, work->candidates, candidates);
     ALLOCATE(job->queue, work->candidate_seeds, candidates);
-    ALLOCATE(job->queue, work->candidate_hits, candidates * VELO_LAYERS);
+    ALLOCATE(job->queue, work->candidate_hits, candidates * ROW_PLACES);
 }
 
 /* A GPU gets about one thread for each of a typical event's elements. */
