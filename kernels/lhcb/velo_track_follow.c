@@ -261,7 +261,8 @@ SPREAD_KERNEL(follow_seeds) {
     Event event = event_of(work, group.item);
     int count = new_candidates(event);
     if (work->settings.round == 0) {
-        fetch_words(event.bucket_start, VELO_LAYERS << (AZIMUTH_BITS - event.summary->azimuth_shift));
+        fetch_words(event.bucket_start,
+                    VELO_LAYERS << (AZIMUTH_BITS - event.summary->azimuth_shift));
         fetch_words((GLOBAL const int32_t *)event.sorted, event.summary->hits * FIELDS_OF(VeloHit));
         fetch_words(event.claim, event.summary->hits);
     }

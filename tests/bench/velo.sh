@@ -7,33 +7,13 @@ shared+=/lhcb-velo
 hits=$scratch/hits mdf=$scratch/events.mdf
 pin=() options=()
 
-# mdf_record BANK_FILE: the same banks as an uncompressed MDF record.
-mdf_record() {
-    printf %b "$(od -An -v -tu4 "$1" | awk '
-        function put(word, bytes) {
-            for (; bytes > 0; bytes--) { printf "\\x%02x", word % 256; word = int(word / 256) }
-        }
-        { for (i = 1; i <= NF; i++) words[count++] = $i }
-        END {
-            banks = words[0]
-            for (i = 0; i < 3; i++) put(48 + words[banks + 1] + 4 * banks, 4)
-            put(0, 5); put(55, 1); put(1, 30)
-            for (at = banks + 2; at < count; at += 2 + size) {
-                size = words[at + 1]
-                put(52171, 2); put(12 + 4 * size, 2); put(63, 1); put(2, 1); put(words[at], 2)
-                for (i = 1; i <= size + 1; i++) put(words[at + i], 4)
-            }
-        }')"
-}
-
 prepare_samples() {
-    local file
     if [[ -d $shared ]]; then
         conditions=$shared/conditions compressed=$(echo "$shared"/raw/*.mdf)
         mkdir "$scratch/json"
         tar -xf "$shared"/hits/minbias_*.tar.xz -C "$scratch/json"
         unpack -b cpu -c "$conditions" "$scratch"/json/*/*.json >"$hits"
-        for file in "$shared"/raw/VP/*.bin; do mdf_record "$file"; done >"$mdf"
+        pick --format mdf --source 0-207 "$compressed" >"$mdf"
     else
         simulate --detector lhcb-velo --events 250 -o "$scratch"
         simulate --detector lhcb-velo --events 250 --format mdf-zlib -o "$scratch/zlib"
@@ -87,7 +67,19 @@ time_backend() {
     local options=(-b "$1")
     time_row "chain, uncompressed MDF" chain_job "$mdf" "$raw_events"
     time_row "four-process pipeline" pipeline_job "$mdf" "$raw_events"
-    filter=track time_row "track, minimum-bias hits" filter_job "$hits" "$hit_events"
+}
+
+# Run one at a time, each with its launch, on batches that fill the device.
+time_kernels() {
+    local options=(-b "$1" -j 1 --batch 8192 --stats=json)
+    repeat_sample "$mdf" $((100000 / raw_events))
+    chain_job "${files[@]}" 2>&1 >/dev/null | sed 's/.*"kernel_seconds": {//; s/[":}]//g' | tr , '\n' |
+        awk -v events=$((copies * raw_events)) '
+            { printf "  %-44s %10.1f ns\n", "kernel " $1, 1e9 * $2 / events }
+            $1 == "sort_velo_hits" { in_track = 1 }
+            in_track { seconds += $2 }
+            $1 == "fit_velo_tracks" { in_track = 0 }
+            END { printf "  %-44s %10.1f events/s\n", "the kernels of track", events / seconds }'
 }
 
 prepare_samples
@@ -98,6 +90,7 @@ for backend in $BACKENDS; do
         heading "All $(nproc) cores"
         time_backend cpu
     elif gpu_heading "$backend" report unpack "$backend" "$mdf"; then
+        time_kernels "$backend"
         time_backend "$backend"
     fi
 done
