@@ -61,13 +61,13 @@ static Status open_tracker(void *state, Setup *setup) {
 static Status check_depths(const VeloGeometry *geometry, const Table *hits, int event) {
     const uint16_t *sensors = table_column(hits, "module")->values.host;
     const float *z = table_column(hits, "z")->values.host;
-    for (int32_t i = hits->offsets[event]; i < hits->offsets[event + 1]; i++)
-        if (!(fabsf(z[i] - geometry->module_z[sensors[i] / SENSORS_PER_MODULE]) <=
-              MODULE_HALF_DEPTH_CM))
-            return fail(STATUS_BAD_INPUT,
-                        "hits.z is %g, which is not within %g cm of the hit's module", z[i],
-                        MODULE_HALF_DEPTH_CM);
-    return STATUS_OK;
+    int32_t end = hits->offsets[event + 1], astray = 0;
+    for (int32_t i = hits->offsets[event]; i < end; i++)
+        astray += !(fabsf(z[i] - geometry->module_z[sensors[i] / SENSORS_PER_MODULE]) <=
+                    MODULE_HALF_DEPTH_CM);
+    return astray ? fail(STATUS_BAD_INPUT, "hits.z is not within %g cm of the hit's module",
+                         MODULE_HALF_DEPTH_CM)
+                  : STATUS_OK;
 }
 
 static Status check_input(const void *state, const Batch *batch, int event) {

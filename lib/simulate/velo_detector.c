@@ -36,15 +36,16 @@ static Sensor place_sensor(int number, double length) {
                (outer != arm % 2 ? 1 : -1) * HALF_STAGGER;
     Vector centre =
         plus_scaled((Vector){0, 0, z}, outward, HOLE + width / 2 + outer * (width - OVERLAP));
-    return (Sensor){.centre = plus_scaled(centre, along, HOLE + OVERLAP - length / 2),
-                    .x_axis = along,
-                    .y_axis = outward,
-                    .normal = cross(along, outward),
-                    .half_x = length / 2,
-                    .half_y = width / 2,
-                    .material = MODULE,
-                    .efficiency = EFFICIENCY,
-                    .layer = module};
+    return (Sensor){
+        .centre = plus_scaled(centre, along, HOLE + (outer ? -OVERLAP : OVERLAP) - length / 2),
+        .x_axis = along,
+        .y_axis = outward,
+        .normal = cross(along, outward),
+        .half_x = length / 2,
+        .half_y = width / 2,
+        .material = MODULE,
+        .efficiency = EFFICIENCY,
+        .layer = module};
 }
 
 Status build_velo(VeloDetector *detector, double dead_fraction, uint64_t seed) {
