@@ -30,7 +30,8 @@ static void *allocate_on_heap(void *context, size_t bytes) {
     /* Huge pages spare a large event most of its page faults. */
     size_t before = -(uintptr_t)start % HUGE_PAGE_BYTES;
     if (bytes >= before + HUGE_PAGE_BYTES)
-        (void)madvise(start + before, (bytes - before) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+        (void)madvise(start + before, (bytes - before) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                      MADV_HUGEPAGE);
     return start + VECTOR_BYTES;
 }
 
@@ -139,6 +140,15 @@ static Block *new_block(Pool *pool, size_t bytes, size_t spare_bytes) {
     return block;
 }
 
+/* So that later batches, which may be larger, still fit. On the heap untouched room is free. */
+static size_t room_to_grow(const Pool *pool, size_t bytes) {
+    bool is_free = pool->source.allocate == allocate_on_heap &&
+                   (!pool->budget || pool->budget->limit == SIZE_MAX);
+    return bytes < LARGE_BLOCK_BYTES || (is_free && bytes < 8 * (size_t)LARGE_BLOCK_BYTES)
+               ? 2 * bytes
+               : bytes / 4;
+}
+
 void *pool_take(Pool *pool, size_t bytes) {
     Block *block;
     if (pool->exact) {
@@ -146,8 +156,8 @@ void *pool_take(Pool *pool, size_t bytes) {
     } else {
         bytes = bytes < SMALLEST_BLOCK_BYTES ? SMALLEST_BLOCK_BYTES : bytes;
         block = take_best_fit(pool, bytes);
-        if (!block) /* with room for later batches to be larger */
-            block = new_block(pool, bytes, bytes < LARGE_BLOCK_BYTES ? 2 * bytes : bytes / 4);
+        if (!block)
+            block = new_block(pool, bytes, room_to_grow(pool, bytes));
     }
     if (!block)
         return NULL;
