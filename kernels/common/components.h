@@ -77,8 +77,7 @@ FUNCTION void find_components(Components pixels) {
     /* A lone thread has already settled every earlier pixel, so a grandparent is the root. */
     FOR_EACH (i, pixels.count) {
         int grandparent = shared_load(&pixels.root[shared_load(&pixels.root[i])]);
-        shared_store(&pixels.root[i],
-                     ON_CPU ? grandparent : find_root(pixels.root, grandparent));
+        shared_store(&pixels.root[i], ON_CPU ? grandparent : find_root(pixels.root, grandparent));
     }
     barrier_in_group();
 }

@@ -36,7 +36,8 @@ static Status choose_instruction_set(InstructionSet **chosen) {
         if (strcmp(instruction_sets[i].name, wanted) != 0)
             continue;
         if (instruction_sets[i].variant > widest_variant())
-            return fail(STATUS_USAGE, "this build or processor lacks %s; unset HITPIPE_CPU", wanted);
+            return fail(STATUS_USAGE, "this build or processor lacks %s; unset HITPIPE_CPU",
+                        wanted);
         *chosen = &instruction_sets[i];
         return STATUS_OK;
     }

@@ -92,7 +92,8 @@ static Status run_parts(const Stage *stage, Job *job) {
 /* The stage that is the first to keep its input completes that table, for every event. */
 static bool completes_input(const Stage *stage) {
     const char *table = stage->description->reads;
-    return stage->description->uses_up && table_is_kept(&stage->output, table) && !table_is_kept(stage->input, table);
+    return stage->description->uses_up && table_is_kept(&stage->output, table) &&
+           !table_is_kept(stage->input, table);
 }
 
 Status stage_run(const Stage *stage, Job *job) {
