@@ -83,6 +83,7 @@ typedef struct {
 typedef struct {
     int32_t layers; /* that take part, from the innermost */
     int32_t finds_beam;
+    int32_t middle_hits_per_line; /* a seed costs a search of all hits, so it needs enough lines */
     int32_t fewest_hits, longest_step;
     int32_t new_seeds_only;
     float most_curvature, sigmas, least_chain_score, least_score;

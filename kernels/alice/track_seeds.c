@@ -24,8 +24,7 @@ DEFINE_RECORD_LANES(LineLanes, LINE_FIELDS);
 #define SEED_SIGNIFICANCE 5.0f
 #define SAME_SEED_CM 0.03f
 enum { PEAK_BINS = 2, SHOULDER_BINS = 10, SIDEBAND_BINS = 100, SEED_BIN_BITS = 13 };
-/* A seed costs a search through all free hits, so a busy frame asks more of it. */
-enum { MIDDLE_HITS_PER_LINE = 250 };
+
 
 typedef struct {
     LineLanes line;
@@ -271,7 +270,7 @@ GROUP_KERNEL(its_find_seeds) {
     Frame frame = frame_of(work, group.item);
     GLOBAL int32_t *counts = seed_sums_of(work, group);
     int bins = lines_in(&frame) ? SEED_BINS : 0, inside = bins - 2 * SIDEBAND_BINS;
-    int fewest = 1 + lines_in(&frame) / MIDDLE_HITS_PER_LINE;
+    int fewest = 1 + lines_in(&frame) / frame.pass->middle_hits_per_line;
     FOR_EACH_LANE (i, bins)
         store_int(counts + i, 0, lanes_below(i, bins));
     if (THREAD == 0) {

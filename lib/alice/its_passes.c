@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+
 #define BEAM_PIPE_RADIUS_CM 1.86f
 #define BEAM_PIPE_THICKNESS 0.0023f
+enum { MIDDLE_HITS_PER_FIRST_LINE = 250, MIDDLE_HITS_PER_LATER_LINE = 3000 };
 
 /* Uses arithmetic and square roots alone, which every C library rounds alike. */
 static void include_chip(const Placement *chip, const ItsTrackSettings *settings, Barrel *barrel) {
@@ -62,6 +64,7 @@ static Pass seed_search(float window, bool finds_beam) {
     float outer_window = least_outer_window + spread_of_radii * window;
     return (Pass){.layers = INNER_LAYERS,
                   .finds_beam = finds_beam,
+ .middle_hits_per_line = finds_beam ? MIDDLE_HITS_PER_FIRST_LINE : MIDDLE_HITS_PER_LATER_LINE,
                   .line_windows = {window, outer_window},
                   .sector_bits = {sector_bits_for(window), sector_bits_for(window),
                                   sector_bits_for(outer_window)}};
@@ -91,7 +94,7 @@ static Pass track_search(const ItsTrackSettings *settings, const TrackOptions *o
 /* The surest tracks go first, and leave fewer hits to confuse the search for the others. */
 void plan_passes(const ItsTrackSettings *settings, const TrackOptions *options,
                  Pass passes[ITS_PASSES]) {
-    const float window_for_any_beam = 0.024f, window_about_known_beam = 0.006f;
+    const float window_for_any_beam = 0.024f, window_about_known_beam = 0.004f;
     TrackSearch stiff = {0.2f, ITS_LAYERS, 4, -5, 15, false};
     TrackSearch soft = {0, ITS_LAYERS, 3.5f, -6, 8, false};
     TrackSearch incomplete = {0.12f, FEWEST_TRACK_HITS + 1, 4, -5, 5, false};
