@@ -6,7 +6,8 @@
 
 enum {
     HIT_BITS = 20,
-    MOST_FRAME_HITS = 1 << HIT_BITS,
+    HIT_MASK = (1 << HIT_BITS) - 1,
+    MOST_FRAME_HITS = 700000, /* about 12 central collisions */
     MOST_HIT_SEED_PAIRS = 1 << 26,
     MOST_CANDIDATES = 1 << 26,  /* pairs of hits to test, between two layers in one pass */
     MOST_TRACKLETS = 1 << 22,   /* of those that point at a seed */
@@ -60,7 +61,7 @@ DEFINE_RECORD(Seed, SEED_FIELDS);
     Integer rival; /* another chain of its seed that ends on its hit */ \
     Integer level; /* its hits, with LEVEL_SKIPS if the tracklet skips a layer */
 DEFINE_RECORD(Chain, CHAIN_FIELDS);
-enum { LEVEL_SKIPS = 8 };
+enum { LEVEL_HITS = 7, LEVEL_SKIPS = 8 };
 
 /* A chain's hits as rows, from the inside out and then NO_HIT. An end is a sorted hit, with a seed
  * above HIT_BITS. */

@@ -117,7 +117,7 @@ FUNCTION Mask is_outdone(const Work *work, const Frame *frame, const LayerPair *
             continue;
         State state = state_through_cell(work, frame, pair, tracklet, &rival);
         other &= (state.score > score) &
-                 ((rival.level & (LEVEL_SKIPS - 1)) + pair->inner + 1 >= frame->pass->fewest_hits);
+                 ((rival.level & LEVEL_HITS) + pair->inner + 1 >= frame->pass->fewest_hits);
         if (!any_lane(other))
             continue;
         Bend bend = bend_of_chain(work, frame, &rival, tracklet->end.dip);
@@ -138,7 +138,7 @@ FUNCTION ChainLanes chain_of(const LayerPair *pair, const Tracklet *tracklet, co
     chain.curvature_variance = state->curvature_variance;
     chain.score = state->score;
     chain.rival = ints(NO_CHAIN);
-    chain.level = (outer_level & (LEVEL_SKIPS - 1)) + 1 + (pair->step > 1 ? LEVEL_SKIPS : 0);
+    chain.level = (outer_level & LEVEL_HITS) + 1 + (pair->step > 1 ? LEVEL_SKIPS : 0);
     return chain;
 }
 
@@ -162,8 +162,9 @@ FUNCTION PathLanes path_of(const LayerPair *pair, const Tracklet *tracklet, Ints
 FUNCTION void keep_chains(const Work *work, const Frame *frame, int place, ChainLanes chain,
                           PathLanes path, Mask alive) {
     int layer = work->settings.layer, survivor = append_lanes(&frame->state->chains[layer], alive);
-    store_record(Chain, work->chains + place, chain, alive);
-    store_record(Path, work->paths + place, path, alive);
+    Mask stored = ON_CPU ? ALL_LANES : alive; /* a vector stores all its lanes faster than some */
+    store_record(Chain, work->chains + place, chain, stored);
+    store_record(Path, work->paths + place, path, stored);
     store_packed_lanes(work->survivors + frame->plan->first_chain[layer] + survivor,
                        lane_index(place), alive);
     if (layer == 0)
@@ -207,7 +208,7 @@ FUNCTION void evolve_tracklets(const Work *work, const Frame *frame, const Layer
     }
     if (any_lane(live))
         keep_chains(work, frame, place, chain_of(pair, &tracklet, &state, outer_level),
-                    path_of(pair, &tracklet, parent, (outer_end & -MOST_FRAME_HITS) | inner), live);
+                    path_of(pair, &tracklet, parent, (outer_end & ~HIT_MASK) | inner), live);
 }
 
 /* One step, for the tracklets that end on one layer. */

@@ -6,15 +6,18 @@
 
 #include "kernels/alice/track_model.h"
 
-#define ANGLE_PRIOR 0.1f /* rad about the reference: too wide to pull, narrow enough for a float \
-                          */
+#define ANGLE_PRIOR                                                              \
+    0.1f /* rad about the reference: too wide to pull, narrow enough for a float \
+          */
 #define COT_PRIOR 0.05f
 #define MOST_MOMENTUM_LOSS 0.3f /* as a share, between two hits */
 #define LEAST_VARIANCE 1e-14f
 
 #define FILTER_FIELDS(FIELD)                                                                 \
     FIELD(x)                                                                                 \
-    FIELD(y) FIELD(z) FIELD(reference_curvature) FIELD(chi2) FIELD(left) FIELD(turn)         \
+    FIELD(y)                                                                                 \
+    FIELD(z)                                                                                 \
+    FIELD(reference_curvature) FIELD(chi2) FIELD(left) FIELD(turn)                           \
         FIELD(bend) /* the offsets in place, direction and curvature */                      \
         FIELD(left_left) FIELD(left_turn) FIELD(left_bend) FIELD(turn_turn) FIELD(turn_bend) \
             FIELD(bend_bend) FIELD(above) FIELD(cot) FIELD(above_above) FIELD(above_cot)     \

@@ -74,7 +74,7 @@ FUNCTION SpotLanes spot_of(const Frame *frame, Ints hit, Mask mask) {
 
 /* Makes room in a list for the lanes in the mask, and returns the first place. */
 FUNCTION int append_lanes(GLOBAL int32_t *count, Mask mask) {
-    return ON_CPU || any_lane(mask) ? shared_add(count, lane_sum(one_if(mask))) : 0;
+    return ON_CPU || any_lane(mask) ? shared_add(count, vote_count(mask_bits(mask))) : 0;
 }
 
 enum { FEWEST_SLOPE_BITS = 3 };

@@ -49,7 +49,7 @@ FUNCTION int first_seed_of(const Frame *frame) {
 /* Where the chains that reach an end are listed, within the frame's heads. */
 #define HEAD_OF(frame, end)                                                                       \
     ((((end) >> HIT_BITS) - first_seed_of(frame)) * (frame)->state->layer_start[LINKING_LAYERS] + \
-     ((end) & (MOST_FRAME_HITS - 1)))
+     ((end)&HIT_MASK))
 
 FUNCTION GLOBAL int32_t *tracklet_column(const Work *work, const Frame *frame,
                                          const LayerPair *pair, int column) {
@@ -78,7 +78,7 @@ FUNCTION End end_at(const Work *work, const Frame *frame, Ints sorted, SeedLanes
 FUNCTION End unpack_end(const Work *work, const Frame *frame, Ints packed, Mask live) {
     SeedLanes seed;
     gather_record(Seed, seed, frame->seeds, choose_int(live, packed >> HIT_BITS, 0));
-    return end_at(work, frame, packed & (MOST_FRAME_HITS - 1), seed, live);
+    return end_at(work, frame, packed & HIT_MASK, seed, live);
 }
 
 /* The curvatures that an end is searched for: within `spread` of `middle`. */

@@ -25,7 +25,6 @@ DEFINE_RECORD_LANES(LineLanes, LINE_FIELDS);
 #define SAME_SEED_CM 0.03f
 enum { PEAK_BINS = 2, SHOULDER_BINS = 10, SIDEBAND_BINS = 100, SEED_BIN_BITS = 13 };
 
-
 typedef struct {
     LineLanes line;
     Floats misfit;

@@ -95,7 +95,7 @@ SPREAD_KERNEL(its_score_roads) {
         Ints index = load_int_or(work->survivors + first + i, live, work->survivors[first]);
         ChainLanes chain;
         gather_record(Chain, chain, work->chains, index);
-        live &= (chain.level & (LEVEL_SKIPS - 1)) >= frame.pass->fewest_hits;
+        live &= (chain.level & LEVEL_HITS) >= frame.pass->fewest_hits;
         if (!any_lane(live))
             continue;
         PathLanes path;

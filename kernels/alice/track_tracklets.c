@@ -122,8 +122,7 @@ FUNCTION void continue_chains(const Work *work, const Frame *frame, const LayerP
             load_int_or(pair->survivors + first + i, search.live, pair->survivors[first]);
         ChainLanes chain;
         gather_record(Chain, chain, pair->chains, search.parent);
-        search.live &=
-            (chain.level & (LEVEL_SKIPS - 1)) + pair->inner + 1 >= frame->pass->fewest_hits;
+        search.live &= (chain.level & LEVEL_HITS) + pair->inner + 1 >= frame->pass->fewest_hits;
         search.packed = gather_int(&pair->paths->end, search.parent * FIELDS_OF(Path), search.live);
         search.end = unpack_end(work, frame, search.packed, search.live);
         search.bend = bend_of_chain(work, frame, &chain, search.end.dip);

@@ -83,13 +83,13 @@ static size_t write_frame(const PieceList *list, const FramePieces *frame, const
     FrameHeader *header = (FrameHeader *)bytes;
     *header = (FrameHeader){frame->orbit, frame->crossing, .pages = frame->pages};
     LaneTally tally = {0};
-    FOR_PIECES(piece, list, frame) {
+    FOR_PIECES (piece, list, frame) {
         if (piece->count == 0)
             ((ErrorRow *)errors_of_frame(header))[header->errors++] = piece->error;
         deal_words(piece, map, &tally, NULL);
     }
     size_t size = (size_t)place_lanes(header, &tally);
-    FOR_PIECES(piece, list, frame) {
+    FOR_PIECES (piece, list, frame) {
         deal_words(piece, map, &tally, bytes);
     }
     return aligned(size);
