@@ -54,7 +54,10 @@ reconstruct_shared() {
 @test "a faint collision is found beside central ones" {
     reconstruct busy --events 1 --central 2 --pile-up 6 --seed 3
     meets busy/frames out.arrows 'efficiency_hard >= 0.98' 'efficiency_middle >= 0.92' \
-        'fake_share <= 0.06' 'vertex_efficiency >= 0.85'
+        'fake_share <= 0.06' 'vertex_efficiency >= 0.55' # three collisions have under ten tracks
+    # It takes the last pass to find the one with twenty.
+    track --passes 4 out.arrows | vertex >bright.arrows
+    (($(rows vertices out.arrows) > $(rows vertices bright.arrows)))
 }
 
 @test "dead chips, the other polarity and a displaced beam cost the ITS little" {

@@ -2,10 +2,9 @@
 
 #include <math.h>
 
-
 #define BEAM_PIPE_RADIUS_CM 1.86f
 #define BEAM_PIPE_THICKNESS 0.0023f
-enum { MIDDLE_HITS_PER_FIRST_LINE = 250, MIDDLE_HITS_PER_LATER_LINE = 3000 };
+enum { MIDDLE_HITS_PER_FIRST_LINE = 250, MIDDLE_HITS_PER_LATER_LINE = 1200 };
 
 /* Uses arithmetic and square roots alone, which every C library rounds alike. */
 static void include_chip(const Placement *chip, const ItsTrackSettings *settings, Barrel *barrel) {
@@ -64,7 +63,8 @@ static Pass seed_search(float window, bool finds_beam) {
     float outer_window = least_outer_window + spread_of_radii * window;
     return (Pass){.layers = INNER_LAYERS,
                   .finds_beam = finds_beam,
- .middle_hits_per_line = finds_beam ? MIDDLE_HITS_PER_FIRST_LINE : MIDDLE_HITS_PER_LATER_LINE,
+                  .middle_hits_per_line =
+                      finds_beam ? MIDDLE_HITS_PER_FIRST_LINE : MIDDLE_HITS_PER_LATER_LINE,
                   .line_windows = {window, outer_window},
                   .sector_bits = {sector_bits_for(window), sector_bits_for(window),
                                   sector_bits_for(outer_window)}};

@@ -61,13 +61,15 @@ time_row() {
 }
 
 time_backend() {
-    time_row "track, first pass" first_pass_job central1.hits
     time_row track track_job central1.hits
     time_row track track_job central5.hits
-    time_row unpack unpack_job central1.raw
     time_row chain chain_job central1.raw
-    time_row pipeline pipeline_job central1.raw
-    time_row chain chain_job minbias.raw
+    if [[ $1 == cpu ]]; then
+        time_row "track, first pass" first_pass_job central1.hits
+        time_row unpack unpack_job central1.raw
+        time_row pipeline pipeline_job central1.raw
+        time_row chain chain_job minbias.raw
+    fi
     row "central1 once, start to exit" \
         "$(calculate "1000 * $(seconds_of chain_job "$scratch/central1.raw")")" ms
 }
@@ -82,8 +84,8 @@ for backend in $BACKENDS; do
     if [[ $backend == cpu ]]; then
         options+=(-j 1) pin=("${one_core[@]}")
         heading "One core ($(report | statistic device))"
-        time_backend
+        time_backend "$backend"
     elif gpu_heading "$backend" report; then
-        time_backend
+        time_backend "$backend"
     fi
 done

@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Status of_settings = read_its_settings(&conditions, &settings);
     Status of_chips = read_its_chips(&(Setup){.conditions = &conditions, .queue = &queue}, &chips);
     pool_close(&pool);
-    if ((of_settings && of_settings != STATUS_BAD_INPUT) || (of_chips && of_chips != STATUS_BAD_INPUT))
+    if ((of_settings && of_settings != STATUS_BAD_INPUT) ||
+        (of_chips && of_chips != STATUS_BAD_INPUT))
         abort();
     return 0;
 }

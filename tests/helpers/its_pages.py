@@ -39,7 +39,9 @@ PIXEL = (0, 2, 37)
 
 def page(orbit, words, counter=0, closes=0, link=INNER, detector=32, data_format=2):
     size = HEADER_BYTES + len(words)
-    header = struct.pack("<BBHxB2xHH8xIB", 7, 64, link, detector, size, size, orbit % 2**32, data_format)
+    header = struct.pack(
+        "<BBHxB2xHH8xIB", 7, 64, link, detector, size, size, orbit % 2**32, data_format
+    )
     return (header.ljust(36, b"\0") + struct.pack("<HB", counter, closes)).ljust(64, b"\0") + words
 
 
@@ -150,7 +152,7 @@ def flip(source, target):
 
 
 def crowd(target):
-    """Every fourth pixel in both directions, on the middle chip of each inner layer's first stave."""
+    """Every fourth pixel each way, on the middle chip of each inner layer's first stave."""
     regions = (
         bytes([0xC0 + region])
         + b"".join(
