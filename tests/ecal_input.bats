@@ -58,6 +58,14 @@ is_finite() {
         multifit --batch 1 --estimate-dead | compare - "$ECAL/all.arrows"
 }
 
+@test "short memory changes no ECAL hit, and masked events get none" {
+    ecal_chain "$ECAL/events.raw" --memory 64M | compare - "$ECAL/all.arrows"
+    unpack -c "$ECAL_CONDITIONS" "$ECAL/events.raw" | trigger -q --mask -e 'event == 2 || event == 4' |
+        multifit --estimate-dead >out.arrows
+    cmp <(hit_columns out.arrows event,detid,energy,flags) \
+        <(hit_columns "$ECAL/all.arrows" event,detid,energy,flags | grep '^[24] ')
+}
+
 @test "late saturation, gain switches and extreme frames follow CMSSW's rules" {
     copy_ecal_conditions
     change_rows ecal_channels.csv '{ $11 = 0 }'

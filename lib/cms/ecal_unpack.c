@@ -69,7 +69,7 @@ static Status list_dccs(const EcalUnpacker *unpacker, Job *job, DccList *list) {
     for (int event = 0; event < job->raw->events; event++) {
         FedFragment found[DCCS];
         int count = read_cms_event(job, event, ECAL_FED_OFFSET + 1, DCCS, found);
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < count && job->out->status[event] == EVENT_RECONSTRUCTED; i++)
             add_dcc(job, event, &found[i], list);
     }
     return queue->status;
