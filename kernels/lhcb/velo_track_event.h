@@ -14,7 +14,6 @@ DEFINE_RECORD_LANES(CandidateLanes, CANDIDATE_FIELDS);
 
 enum {
     AZIMUTH_BITS = 20,
-    AZIMUTH_MASK = (1 << AZIMUTH_BITS) - 1,
     NO_HIT = -1,
     SCORE_STEPS = 16, /* to a unit: scores are summed as integers */
     UNCLAIMED = 0,
@@ -61,7 +60,6 @@ FUNCTION Event event_of(const Work *work, int item) {
                    column + 4 * length,
                    column + 5 * length,
                    column + 6 * length,
-
                    work->candidates + first_candidate,
                    work->candidate_seeds + first_candidate,
                    work->candidate_hits + first_candidate * ROW_PLACES};

@@ -1,5 +1,5 @@
 /* What the search expects of a track. The form is that of a likelihood ratio; the numbers were then
- * fitted to half of LHCb's public events at both pile-ups, and checked on the other half. */
+ * fitted to part of LHCb's public events at both pile-ups, and checked on the rest. */
 #pragma once
 
 /* How many of the hits nearest in azimuth are tried in a layer. */

@@ -13,7 +13,9 @@ prepare_samples() {
         mkdir "$scratch/json"
         tar -xf "$shared"/hits/minbias_*.tar.xz -C "$scratch/json"
         unpack -b cpu -c "$conditions" "$scratch"/json/*/*.json >"$hits"
-        pick --format mdf --source 0-207 "$compressed" >"$mdf"
+        pick --format mdf --source 0-207 "$compressed" >"$scratch/plain"
+        # A long file is made sooner from a sample that is not tiny.
+        for _ in {1..100}; do cat "$scratch/plain"; done >"$mdf"
     else
         simulate --detector lhcb-velo --events 250 -o "$scratch"
         simulate --detector lhcb-velo --events 250 --format mdf-zlib -o "$scratch/zlib"
@@ -21,6 +23,7 @@ prepare_samples() {
         chain -b cpu unpack -c "$conditions" "$mdf" 'then' pixel-cluster >"$hits"
     fi
     raw_events=$(report unpack cpu "$mdf" | statistic events)
+    compressed_events=$(report unpack cpu "$compressed" | statistic events)
     hit_events=$(report track cpu "$hits" | statistic events)
 }
 
@@ -55,7 +58,7 @@ time_one_core() {
     heading "One core ($(report unpack cpu "$mdf" | statistic device))"
     filter=track time_row "track, minimum-bias hits" filter_job "$hits" "$hit_events"
     time_row "chain, uncompressed MDF" chain_job "$mdf" "$raw_events"
-    time_row "chain, compressed MDF" chain_job "$compressed" "$raw_events"
+    time_row "chain, compressed MDF" chain_job "$compressed" "$compressed_events"
     for filter in unpack pixel-cluster track vertex; do
         time_row "$filter alone, raw events" filter_job "$input" "$raw_events"
         filter_job "$input" >"$scratch/after-$filter"
@@ -66,7 +69,7 @@ time_one_core() {
 time_backend() {
     local options=(-b "$1")
     time_row "chain, uncompressed MDF" chain_job "$mdf" "$raw_events"
-    time_row "four-process pipeline" pipeline_job "$mdf" "$raw_events"
+    [[ $1 != cpu ]] || time_row "four-process pipeline" pipeline_job "$mdf" "$raw_events"
 }
 
 # Run one at a time, each with its launch, on batches that fill the device.
