@@ -46,13 +46,14 @@ due() {
     simulate --events 1 --pile-up 0 --beam 0.1,0,0 -o other
     ln -s conditions current
     echo 'busy: count(digis) > 1' >'my menu'
-    export BATCH=1
-    job='unpack --batch $BATCH -ccurrent | trigger --lines="my menu" 2>>rates | inspect'
+    export BATCH=1 LINK=current
+    job='unpack --batch ${BATCH:?} -c$LINK | trigger --lines="my menu" 2>>rates | inspect'
     set -- -o out --suffix .txt
     totals 1 0 "$@" "$job" raw/00.raw
     due . 0 "$@" "$job" raw/00.raw
     due pipeline 1 "$@" "$job --format json" raw/00.raw
     BATCH=2 due pipeline 1 "$@" "$job" raw/00.raw
+    BATCH='' due pipeline 1 "$@" "$job" raw/00.raw
     ln -sfn other/conditions current
     due pipeline 1 "$@" "$job" raw/00.raw
     ln -sfn conditions current

@@ -5,7 +5,9 @@
 #include "lib/dispatch/siblings.h"
 #include "lib/driver/detector.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -73,20 +75,27 @@ static Status add_expanded_word(uint64_t *hash, const char *word, Recipe *recipe
     return add_file(hash, *sibling.text ? sibling.text : word);
 }
 
-/* wordexp would fill $1 and its like from this process, not from the job. */
-static bool has_job_parameter(const char *word) {
+/* Adds the value of each variable in the word, and tells whether all are $NAME or ${NAME}. wordexp
+ * gets no others: it would take $1 from this process, and glibc's crashes on ${NAME:?}. */
+static bool add_variables(uint64_t *hash, const char *word) {
+    bool all_plain = true;
     for (; (word = strchr(word, '$')); word++) {
-        const char *name = word + 1 + strspn(word + 1, "{#");
-        if (word[1] == '#' || (*name && strchr("0123456789@*$", *name)))
-            return true;
+        bool braced = word[1] == '{';
+        const char *name = word + 1 + braced, *end = name;
+        while (*end == '_' || isalpha((unsigned char)*end) ||
+               (end > name && isdigit((unsigned char)*end)))
+            end++;
+        const char *value = getenv(path_of("%.*s", (int)(end - name), name).text);
+        add_text(hash, value ? value : "");
+        all_plain &= end > name && (!braced || *end == '}');
     }
-    return false;
+    return all_plain;
 }
 
 static Status add_word(uint64_t *hash, const ShellWord *word, Recipe *recipe) {
     Path text = path_of("%.*s", word->length, word->start);
     wordexp_t expanded;
-    if (word->is_written_to || has_job_parameter(text.text) ||
+    if (word->is_written_to || !add_variables(hash, text.text) ||
         wordexp(text.text, &expanded, WRDE_NOCMD) != 0)
         return STATUS_OK;
     Status status = STATUS_OK;
