@@ -13,28 +13,33 @@
 #define MOST_MOMENTUM_LOSS 0.3f /* as a share, between two hits */
 #define LEAST_VARIANCE 1e-14f
 
-#define FILTER_FIELDS(FIELD)                                                                 \
-    FIELD(x)                                                                                 \
-    FIELD(y)                                                                                 \
-    FIELD(z)                                                                                 \
-    FIELD(reference_curvature) FIELD(chi2) FIELD(left) FIELD(turn)                           \
-        FIELD(bend) /* the offsets in place, direction and curvature */                      \
-        FIELD(left_left) FIELD(left_turn) FIELD(left_bend) FIELD(turn_turn) FIELD(turn_bend) \
-            FIELD(bend_bend) FIELD(above) FIELD(cot) FIELD(above_above) FIELD(above_cot)     \
-                FIELD(cot_cot)
-
-#define DECLARE_FILTER_FIELD(name) Floats name;
 typedef struct {
-    FILTER_FIELDS(DECLARE_FILTER_FIELD)
-    Angle direction; /* of the reference, as the filter walks */
-    Ints surface;    /* a layer, or BEAM_SURFACE */
+    /* The reference, at the last hit. Its direction is the one in which the filter walks. */
+    Floats x, y, z, reference_curvature;
+    Angle direction;
+    Ints surface; /* a layer, or BEAM_SURFACE */
+    /* Across the track: the offsets in place, direction and curvature, and their covariance. */
+    Floats left, turn, bend;
+    Floats left_left, left_turn, left_bend, turn_turn, turn_bend, bend_bend;
+    /* Along z. */
+    Floats above, cot;
+    Floats above_above, above_cot, cot_cot;
+    Floats chi2;
 } Filter;
 
-FUNCTION void keep_filter_where(Mask mask, Filter *kept, const Filter *moved) {
-#define KEEP_FILTER_FIELD(name) kept->name = choose(mask, moved->name, kept->name);
-    FILTER_FIELDS(KEEP_FILTER_FIELD)
-    kept->direction = choose_int(mask, moved->direction, kept->direction);
-    kept->surface = choose_int(mask, moved->surface, kept->surface);
+enum { FILTER_FIELDS = sizeof(Filter) / sizeof(Ints) };
+
+typedef union {
+    Filter filter;
+    Ints fields[FILTER_FIELDS];
+} FilterFields;
+
+FUNCTION Filter choose_filter(Mask mask, Filter yes, Filter no) {
+    FilterFields chosen = {yes}, other = {no};
+    UNROLL
+    for (int i = 0; i < FILTER_FIELDS; i++)
+        chosen.fields[i] = choose_int(mask, chosen.fields[i], other.fields[i]);
+    return chosen.filter;
 }
 
 typedef struct {
@@ -56,9 +61,11 @@ FUNCTION Arc arc_to(const Filter *filter, SpotLanes to) {
  * above_above. */
 FUNCTION Filter start_filter(const Work *work, SpotLanes from, SpotLanes to, Floats curvature) {
     const float typical_inverse_pt = 2, share = 0.7f;
-    Filter filter;
-#define CLEAR_FILTER_FIELD(name) filter.name = floats(0.0f);
-    FILTER_FIELDS(CLEAR_FILTER_FIELD)
+    FilterFields cleared;
+    UNROLL
+    for (int i = 0; i < FILTER_FIELDS; i++)
+        cleared.fields[i] = ints(0);
+    Filter filter = cleared.filter;
     filter.x = from.x;
     filter.y = from.y;
     filter.z = from.z;

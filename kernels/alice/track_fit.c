@@ -78,7 +78,7 @@ FUNCTION Filter fit_inwards(const Work *work, const Frame *frame, Ints begin, In
         Filter moved = filter;
         predict_at(work, frame, &moved, dip, listed_spot(work, frame, place, live), false);
         measure_hit(work, &moved, dip);
-        keep_filter_where(live, &filter, &moved);
+        filter = choose_filter(live, moved, filter);
     }
     return filter;
 }
