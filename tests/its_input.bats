@@ -76,7 +76,7 @@ unpack_its() {
 @test "impossible values in an ITS stream are refused" {
     local filter table column value
     unpack -c "$ITS_CONDITIONS" "$ITS/frames.raw" >pixel-cluster.arrows
-    pixel-cluster pixel-cluster.arrows | tee track.arrows | track >vertex.arrows
+    pixel-cluster -b cpu pixel-cluster.arrows | tee track.arrows | track -b cpu >vertex.arrows
     while read -r filter table column value; do
         "$BUILD/tests/helpers/forge" "$table" "$column" "$value" <"$filter.arrows" >forged.arrows
         fails_with 3 'forged.arrows: event [0-9]+: ' "$filter" forged.arrows
