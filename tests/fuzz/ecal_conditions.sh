@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 sh -e "$(dirname "$0")/ecal_raw.sh"
-rm seeds/barrel
-mv seeds/endcap event.bin
+{ printf '\1\0\0\0' && head -c $((12 + $(wc -c <seeds/dcc-1))) raw.bin | tail -c +5; } >event.bin
+rm seeds/dcc-*
 mkdir -p linked
 awk -F, 'NR <= 3 {
     printf "%s", $1

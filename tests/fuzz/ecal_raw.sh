@@ -5,12 +5,12 @@ simulate --detector cms-ecal --events 1 --pile-up 0 --showers 100 --dead-modules
 for name in EEMap.txt ecal_channels.csv ecal_laser.csv; do
     head -n 200 conditions/$name >short && mv short conditions/$name
 done
-# Events of the first one and the first ten fragments; the tenth is a barrel DCC's.
+# The first fragment is an endcap DCC's, and the tenth a barrel one's.
 end=4
 for count in 1 2 3 4 5 6 7 8 9 10; do
-    end=$((end + 8 + $(od -An -tu4 -j$((end + 4)) -N4 raw.bin)))
+    length=$(($(od -An -tu4 -j$((end + 4)) -N4 raw.bin)))
+    end=$((end + 8 + length))
     case $count in
-    1) { printf '\1\0\0\0' && head -c $end raw.bin | tail -c +5; } >seeds/endcap ;;
-    10) { printf '\12\0\0\0' && head -c $end raw.bin | tail -c +5; } >seeds/barrel ;;
+    1 | 10) head -c $end raw.bin | tail -c $length >seeds/dcc-$count ;;
     esac
 done
