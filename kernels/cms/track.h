@@ -170,11 +170,10 @@ DEFINE_WORK(TrackWork, TRACK_ARRAYS, TrackSettings);
 enum { WINDOW_COLUMNS = 4 * MOST_PARTNERS + 1, TRIPLET_COLUMNS = 4, SELECTION_COLUMNS = 6 };
 
 DECLARE_KERNEL(index_hits);
-DECLARE_KERNEL(search_triplets); /* on a CPU; on a GPU, the next seven */
+DECLARE_KERNEL(search_triplets); /* on a CPU; on a GPU, the next six */
 DECLARE_KERNEL(count_doublets);
 DECLARE_KERNEL(place_doublets);
 DECLARE_KERNEL(fill_doublets);
-DECLARE_KERNEL(work_out_doublets);
 DECLARE_KERNEL(count_matches);
 DECLARE_KERNEL(place_matches);
 DECLARE_KERNEL(fill_matches);

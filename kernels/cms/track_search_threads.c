@@ -1,5 +1,5 @@
 /* The triplet search for very many threads, each with little to do: first one for each middle hit,
- * then one for each outer doublet. Each half counts, scans and fills, and the count leaves a note
+ * then one for each doublet. Each half counts, scans and fills, and the count leaves a note
  * that spares the fill most of its work. */
 #include "kernels/cms/track_doublets.h"
 #include "kernels/common/scan.h"
@@ -9,7 +9,6 @@
 UNUSED_KERNEL(count_doublets)
 UNUSED_KERNEL(place_doublets)
 UNUSED_KERNEL(fill_doublets)
-UNUSED_KERNEL(work_out_doublets)
 UNUSED_KERNEL(count_matches)
 UNUSED_KERNEL(place_matches)
 UNUSED_KERNEL(fill_matches)
@@ -89,41 +88,55 @@ FUNCTION void count_doublets_of(const Work *work, int event, Hits hits, int hit,
     doublet_starts(work, event, OUTWARD)[hit] = inners > 0 ? outers : 0;
 }
 
-/* Threads differ in how many they have, so they note only the two hits, and leave the arithmetic.
- */
-FUNCTION void fill_side(const Work *work, int event, Hits hits, int hit, int side,
-                        GLOBAL const uint32_t **marks) {
-    GLOBAL Doublet *next = doublets_of(work, event, side) + doublet_starts(work, event, side)[hit];
-    for (int index = 0; index < partners_of(work, hits, hit, side); index++) {
-        Window window = window_of(work, hits, hit, side, index);
-        for (int first = 0; first < window.count; first += MARKS_PER_WORD)
-            for (uint32_t word = *(*marks)++; word; word &= word - 1) {
-                Doublet noted = {from_bits(hit), 0.0f, 0.0f,
-                                 hit_in(window, first + (int)count_bits(~word & (word - 1)))};
-                *next++ = noted;
-            }
+/* The last hit whose doublets start at or before this one. */
+FUNCTION int middle_of_doublet(GLOBAL const int32_t *starts, int hits, int doublet) {
+    int low = 0;
+    for (int span = hits; span > 1; span -= span / 2)
+        low += starts[low + span / 2] <= doublet ? span / 2 : 0;
+    return low;
+}
+
+FUNCTION int place_of_set_bit(uint32_t word, int earlier) {
+    int place = 0;
+    UNROLL
+    for (int span = MARKS_PER_WORD / 2; span > 0; span /= 2) {
+        int below = (int)count_bits(word >> place & ((1u << span) - 1));
+        place += earlier >= below ? span : 0;
+        earlier -= earlier >= below ? below : 0;
+    }
+    return place;
+}
+
+/* The partner that has so many marked ones before it. */
+FUNCTION int marked_partner(const Work *work, int event, Hits hits, int hit, int side,
+                            int earlier) {
+    GLOBAL const uint32_t *marks =
+        work->marks + work->mark_offsets[event] + hits.triplet_start[hit];
+    for (int index = 0; side == INWARD && index < partners_of(work, hits, hit, OUTWARD); index++)
+        marks +=
+            (uint32_t)(window_column(hits, OUTWARD, index)[hits.count + hit] + MARKS_PER_WORD - 1) /
+            MARKS_PER_WORD;
+    int index = 0, first = 0;
+    for (;; first += MARKS_PER_WORD, earlier -= (int)count_bits(*marks++)) {
+        for (; first >= window_column(hits, side, index)[hits.count + hit]; index++)
+            first = 0;
+        if (earlier < (int)count_bits(*marks))
+            return hit_in(window_of(work, hits, hit, side, index),
+                          first + place_of_set_bit(*marks, earlier));
     }
 }
 
-/* Returns the middle hit. */
-FUNCTION int work_out_doublet(const Work *work, Hits hits, int side, GLOBAL Doublet *place) {
-    Doublet noted = *place;
+/* Each doublet finds its own two hits, so that neighbouring threads write neighbouring records.
+ * Returns the middle hit. */
+FUNCTION int fill_doublet(const Work *work, int event, Hits hits, int side, int i) {
+    GLOBAL const int32_t *starts = doublet_starts(work, event, side);
+    int middle = middle_of_doublet(starts, hits.count, i);
     DoubletLanes doublet;
-    try_partners(hits, middle_at(work, hits, to_bits(noted.bend), 1), side, 0.0f, noted.hit, 1,
-                 &doublet);
+    try_partners(hits, middle_at(work, hits, middle, 1), side, 0.0f,
+                 marked_partner(work, event, hits, middle, side, i - starts[middle]), 1, &doublet);
     finish_doublet(&doublet, 1);
-    store_record(Doublet, place, doublet, 1);
-    return to_bits(noted.bend);
-}
-
-FUNCTION void fill_doublets_of(const Work *work, int event, Hits hits, int hit) {
-    GLOBAL const int32_t *starts = doublet_starts(work, event, OUTWARD);
-    if (starts[hit + 1] == starts[hit])
-        return;
-    GLOBAL const uint32_t *marks =
-        work->marks + work->mark_offsets[event] + hits.triplet_start[hit];
-    fill_side(work, event, hits, hit, OUTWARD, &marks);
-    fill_side(work, event, hits, hit, INWARD, &marks);
+    store_record(Doublet, doublets_of(work, event, side) + i, doublet, 1);
+    return middle;
 }
 
 /* An outer doublet, and the inner ones to try it with. */
@@ -168,15 +181,26 @@ FUNCTION int count_matches_of(const Work *work, int event, Hits hits, int index)
     return *outer.match_start = count;
 }
 
-FUNCTION void fill_matches_of(const Work *work, int event, Hits hits, int index) {
-    Outer outer = outer_at(work, event, hits, index);
+FUNCTION void store_triplet(Triplets triplets, int place, int inner, int middle, int outer) {
+    triplets.inner[place] = inner;
+    triplets.middle[place] = middle;
+    triplets.outer[place] = outer;
+}
+
+/* The first match is known, and is usually the only one. */
+FUNCTION void fill_matches_of(const Work *work, int event, Hits hits, int index, int next,
+                              int end) {
     Triplets triplets = triplets_of(work, event);
-    for (int i = *outer.first_match, next = outer.match_start[0]; next < outer.match_start[1]; i++)
-        if (matches(outer, i)) {
-            triplets.inner[next] = outer.inners[i].hit;
-            triplets.middle[next] = outer.middle;
-            triplets.outer[next++] = outer.doublet.hit;
-        }
+    size_t row = (size_t)work->outer_offsets[event] + index;
+    int i = work->first_match[row];
+    store_triplet(triplets, next++, doublets_of(work, event, INWARD)[i].hit,
+                  work->middle_of_outer[row], work->outer_doublets[row].hit);
+    if (next == end)
+        return;
+    Outer outer = outer_at(work, event, hits, index);
+    while (next < end)
+        if (matches(outer, ++i))
+            store_triplet(triplets, next++, outer.inners[i].hit, outer.middle, outer.doublet.hit);
 }
 
 #define SIZE_OF_EVENT(offsets) (work->offsets[group.item + 1] - work->offsets[group.item])
@@ -197,17 +221,11 @@ GROUP_KERNEL(place_doublets) {
 
 SPREAD_KERNEL(fill_doublets) {
     Hits hits = hits_of(work, group.item);
-    FOR_EACH (hit, hits.count)
-        fill_doublets_of(work, group.item, hits, hit);
-}
-
-SPREAD_KERNEL(work_out_doublets) {
-    Hits hits = hits_of(work, group.item);
     FOR_EACH (i, SIZE_OF_EVENT(inner_offsets))
-        work_out_doublet(work, hits, INWARD, doublets_of(work, group.item, INWARD) + i);
+        fill_doublet(work, group.item, hits, INWARD, i);
     FOR_EACH (i, SIZE_OF_EVENT(outer_offsets))
         work->middle_of_outer[work->outer_offsets[group.item] + i] =
-            work_out_doublet(work, hits, OUTWARD, doublets_of(work, group.item, OUTWARD) + i);
+            fill_doublet(work, group.item, hits, OUTWARD, i);
 }
 
 /* Sums wrap, so the large counts are also added up roughly, to tell when there are too many. */
@@ -235,7 +253,7 @@ SPREAD_KERNEL(fill_matches) {
         return;
     FOR_EACH (i, SIZE_OF_EVENT(outer_offsets))
         if (starts[i + 1] > starts[i])
-            fill_matches_of(work, group.item, hits, i);
+            fill_matches_of(work, group.item, hits, i, starts[i], starts[i + 1]);
     FOR_EACH (hit, hits.count + 1)
         hits.triplet_start[hit] = starts[doublet_starts(work, group.item, OUTWARD)[hit]];
 }

@@ -37,7 +37,7 @@ typedef struct {
 } CardFunctions;
 
 /* These flags have the same values in both. */
-enum { SCHEDULE_YIELD = 2, STREAM_NON_BLOCKING = 1, HOST_MEMORY_PORTABLE = 1 };
+enum { SLEEP_WHILE_WAITING = 4, STREAM_NON_BLOCKING = 1, HOST_MEMORY_PORTABLE = 1 };
 
 /* Where the two differ. */
 typedef struct CardRuntime {

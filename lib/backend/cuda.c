@@ -29,7 +29,7 @@ static const char *error_text(int result) {
 }
 
 static int open_context(Device *device, int card) {
-    int result = own.set_flags(card, SCHEDULE_YIELD);
+    int result = own.set_flags(card, SLEEP_WHILE_WAITING);
     return result ? result : own.retain_context(&device->context, card);
 }
 

@@ -33,7 +33,7 @@ static int use_device(const Device *device) {
 static int open_device(Device *device, int card) {
     (void)card;
     int result = use_device(device);
-    return result ? result : own.set_flags(SCHEDULE_YIELD);
+    return result ? result : own.set_flags(SLEEP_WHILE_WAITING);
 }
 
 static const CardRuntime runtime = {&functions,          load,       error_text,

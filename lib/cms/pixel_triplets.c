@@ -112,8 +112,7 @@ static Status list_doublets(Tracking *tracking, size_t *outers) {
     *outers = PLACE_EVENTS(tracking, doublets[OUTWARD], &work->outer_offsets);
     ALLOCATE(queue, work->outer_doublets, *outers);
     ALLOCATE(queue, work->middle_of_outer, *outers);
-    launch_track_kernel(tracking, &fill_doublets_kernel, hits);
-    launch_track_kernel(tracking, &work_out_doublets_kernel, *outers);
+    launch_track_kernel(tracking, &fill_doublets_kernel, *outers / 2);
     return STATUS_OK;
 }
 

@@ -18,8 +18,7 @@ enum {
     TYPICAL_EVENT_BYTES = 256 << 10,
     FEWEST_GPU_WORKERS = 2,
     MOST_GPU_WORKERS = 12,
-    /* A pipe feeds fewer, and those that wait for the GPU take processors from the other stages. */
-    MOST_PIPED_GPU_WORKERS = 4,
+    MOST_PIPED_GPU_WORKERS = 6, /* a pipe feeds no more, and each takes time to start */
     LEAST_MEMORY = 8 << 20,
     MEMORY_PER_WORKER = 64 << 20, /* with less, fewer workers do better */
     MEMORY_PER_INPUT_BYTE = 64,
@@ -75,9 +74,7 @@ static void size_work(Pipeline *pipeline) {
     bool on_gpu = false;
     for (int i = 0; i < pipeline->device_count; i++)
         on_gpu |= !pipeline->devices[i].backend->functions->in_host_memory;
-    int most_gpu_workers = pipeline->writes_to_pipe || !pipeline->progress.total_bytes
-                               ? MOST_PIPED_GPU_WORKERS
-                               : MOST_GPU_WORKERS;
+    int most_gpu_workers = pipeline->is_piped ? MOST_PIPED_GPU_WORKERS : MOST_GPU_WORKERS;
     pipeline->workers = pipeline->workers_given;
     if (pipeline->workers == 0)
         pipeline->workers =
@@ -183,6 +180,7 @@ static Status work(Pipeline *pipeline) {
     pipeline->device_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
     progress_start(&pipeline->progress, pipeline->name, first->arguments.operands,
                    first->arguments.operand_count, first->kind == STAGE_UNPACK, pipeline->quiet);
+    pipeline->is_piped |= !pipeline->progress.total_bytes;
     size_work(pipeline);
     TRY(run_workers(pipeline));
     if (pipeline->input_ended)
@@ -210,7 +208,7 @@ static Status open_and_work(Pipeline *pipeline, const Output *output) {
     for (int i = 0; i < pipeline->stage_count; i++)
         TRY(open_device(pipeline, i));
     TRY(open_stages(pipeline));
-    pipeline->writes_to_pipe = fcntl(fileno(output->file), F_GETPIPE_SZ) > 0;
+    pipeline->is_piped = fcntl(fileno(output->file), F_GETPIPE_SZ) > 0;
     TRY(stream_writer_open(&pipeline->writer, output,
                            &pipeline->stages[pipeline->stage_count - 1].output));
     return stream_writer_close(pipeline->writer, work_and_finish(pipeline));

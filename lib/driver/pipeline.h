@@ -43,7 +43,7 @@ struct Pipeline {
     int workers_given, workers, batch_events;
     size_t batch_bytes, memory_limit; /* no limit is 0 */
     _Atomic size_t fitting_bytes; /* of input to a batch, once a larger one did not fit; else 0 */
-    bool batch_given, writes_to_pipe, strict, quiet;
+    bool batch_given, is_piped, strict, quiet;
     const char *stats; /* NULL, "" or "json" */
 
     StreamReader *reader;

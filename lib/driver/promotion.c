@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #define FIRST_LOOK_SECONDS 0.05
 #define START_SECONDS 1.0 /* to open a GPU, and to close it again */
@@ -10,10 +11,20 @@
 /* The kernels must keep this share of the threads busy, or this many. */
 #define LEAST_BUSY_SHARE 0.5
 #define ENOUGH_BUSY_THREADS 2.0
+/* Processes that share a card slow each other, so a light stage of a pipeline leaves it alone. */
+#define LEAST_PIPED_SECONDS_PER_BYTE 3.5e-9
 #define MOST_BYTES_PER_SECOND 4e9 /* beyond this, copies to a card are no faster */
+
+/* Merely asking OpenCL loads every driver, and a CPU's brings in a compiler and its signal
+ * handlers. */
+static bool may_have_gpu(void) {
+    return access("/dev/dri", F_OK) == 0 || access("/dev/nvidiactl", F_OK) == 0;
+}
 
 static bool open_gpu(Pipeline *pipeline, Device *device, Queue *queue) {
     for (int i = 1; i < BACKEND_COUNT; i++) {
+        if (backends[i] == &opencl_backend && !may_have_gpu())
+            continue;
         if (device_open(device, backends[i], pipeline->promotion.device_index) != STATUS_OK)
             continue;
         if (device->is_discrete_gpu && test_device(device) == STATUS_OK &&
@@ -59,6 +70,9 @@ static double seconds_left(const Progress *progress) {
 static bool is_held_back_by_kernels(const Pipeline *pipeline) {
     const Progress *progress = &pipeline->progress;
     double least_busy = fmin(LEAST_BUSY_SHARE * pipeline->workers, ENOUGH_BUSY_THREADS);
+    if (pipeline->is_piped &&
+        progress->busy_seconds < LEAST_PIPED_SECONDS_PER_BYTE * (double)progress->bytes)
+        return false;
     return progress->busy_seconds > least_busy * progress->seconds &&
            (double)progress->bytes < MOST_BYTES_PER_SECOND * progress->seconds;
 }

@@ -39,7 +39,7 @@ static Status run_stages(Worker *worker, const RawBatch *raw, const Batch *in, i
                    .in = in,
                    .out = &worker->batches[i + 1],
                    .strict = option_text(&pipeline->stages[i].arguments, "strict") != NULL};
-        if (pipeline->checks_input[i])
+        if (in && pipeline->checks_input[i])
             TRY(check_batch(worker, &pipeline->stages[i], in, first));
         TRY(run_stage(worker, i, &job));
         if (i + 1 == pipeline->stage_count || pipeline->device_of_stage[i + 1] != device ||

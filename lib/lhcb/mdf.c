@@ -11,16 +11,71 @@ uint32_t mdf_record_bytes(const MdfHeader *header) {
 }
 
 /* Jenkins's one-at-a-time hash, over signed bytes. */
-uint32_t mdf_checksum(const uint8_t *record, size_t bytes) {
-    uint32_t hash = 0;
-    for (size_t i = MDF_CHECKED_FROM; i < bytes; i++) {
-        hash += (uint32_t)(int8_t)record[i];
-        hash += hash << 10;
-        hash ^= hash >> 6;
-    }
+#define ADD_BYTE(hash, byte) ((hash) += (byte), (hash) += (hash) << 10, (hash) ^= (hash) >> 6)
+
+static uint32_t finish_checksum(uint32_t hash, const uint8_t *record, size_t from, size_t bytes) {
+    for (size_t i = from; i < bytes; i++)
+        ADD_BYTE(hash, (uint32_t)(int8_t)record[i]);
     hash += hash << 3;
     hash ^= hash >> 11;
     return hash + (hash << 15);
+}
+
+uint32_t mdf_checksum(const uint8_t *record, size_t bytes) {
+    return finish_checksum(0, record, MDF_CHECKED_FROM, bytes);
+}
+
+enum { HASH_LANES = 8 };
+typedef uint32_t Hashes __attribute__((vector_size(4 * HASH_LANES)));
+typedef int32_t SignedWords __attribute__((vector_size(4 * HASH_LANES)));
+
+static void add_words(Hashes *hashes, const uint8_t *bytes, const uint32_t at[HASH_LANES],
+                      uint32_t length) {
+    Hashes sums = *hashes;
+    for (uint32_t done = 0; done < length; done += sizeof(uint32_t)) {
+        uint32_t lanes[HASH_LANES];
+        for (int lane = 0; lane < HASH_LANES; lane++)
+            memcpy(&lanes[lane], bytes + at[lane] + done, sizeof *lanes);
+        Hashes words = {lanes[0], lanes[1], lanes[2], lanes[3],
+                        lanes[4], lanes[5], lanes[6], lanes[7]};
+        for (int shift = 24; shift >= 0; shift -= 8)
+            ADD_BYTE(sums, (Hashes)((SignedWords)(words << shift) >> 24));
+    }
+    *hashes = sums;
+}
+
+/* Each byte waits for the one before it, so several records are hashed side by side. Whenever the
+ * shortest runs out, its lane takes the next. */
+void mdf_checksums(const uint8_t *bytes, const uint32_t *starts, int records, uint32_t *checksums) {
+    Hashes hashes = {0};
+    uint32_t at[HASH_LANES];
+    int record[HASH_LANES], busy = 0;
+    for (int next = 0; next < records; next++) {
+        MdfHeader header;
+        memcpy(&header, bytes + starts[next], sizeof header);
+        if (header.checksum == 0)
+            continue;
+        record[busy] = next;
+        at[busy] = starts[next] + MDF_CHECKED_FROM;
+        hashes[busy++] = 0;
+        if (busy < HASH_LANES)
+            continue;
+        int shortest = 0;
+        for (int lane = 1; lane < HASH_LANES; lane++)
+            if (starts[record[lane] + 1] - at[lane] < starts[record[shortest] + 1] - at[shortest])
+                shortest = lane;
+        uint32_t end = starts[record[shortest] + 1], length = (end - at[shortest]) & ~3u;
+        add_words(&hashes, bytes, at, length);
+        for (int lane = 0; lane < HASH_LANES; lane++)
+            at[lane] += length;
+        checksums[record[shortest]] = finish_checksum(hashes[shortest], bytes, at[shortest], end);
+        record[shortest] = record[--busy];
+        at[shortest] = at[busy];
+        hashes[shortest] = hashes[busy];
+    }
+    for (int lane = 0; lane < busy; lane++)
+        checksums[record[lane]] =
+            finish_checksum(hashes[lane], bytes, at[lane], starts[record[lane] + 1]);
 }
 
 static uint32_t read_u24(const uint8_t bytes[3]) {

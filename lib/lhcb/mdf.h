@@ -44,6 +44,9 @@ uint32_t mdf_record_bytes(const MdfHeader *header);
 
 uint32_t mdf_checksum(const uint8_t *record, size_t bytes);
 
+/* The same, faster, for those of consecutive records that state one. */
+void mdf_checksums(const uint8_t *bytes, const uint32_t *starts, int records, uint32_t *checksums);
+
 /* The length of a compressed body once inflated. False if its blocks do not fill it, or hold more
  * than LARGEST_RAW_EVENT_MIB. */
 bool mdf_plain_bytes(const uint8_t *body, size_t bytes, size_t *plain_bytes);

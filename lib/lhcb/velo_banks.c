@@ -23,6 +23,7 @@ typedef struct {
     int event;
     const uint8_t *start; /* from which an error's offset counts */
     bool has_velo, seen[VELO_SENSORS];
+    uint32_t *checksums; /* for each event; 0 if it states none */
 } Collector;
 
 static uint32_t word_at(const uint8_t *bytes) {
@@ -184,7 +185,7 @@ static Status read_record(Collector *collector, const uint8_t *record, size_t si
     for (int copy = 0; copy < COUNT_OF(header.bytes); copy++)
         if (header.bytes[copy] != size)
             report(collector, ERROR_MDF_LENGTH, 0, record + copy * WORD_BYTES, header.bytes[copy]);
-    if (header.checksum && header.checksum != mdf_checksum(record, size))
+    if (header.checksum != collector->checksums[collector->event])
         give_up(collector, ERROR_MDF_CHECKSUM, record + offsetof(MdfHeader, checksum),
                 header.checksum);
     else if (header.header_type != MDF_HEADER_TYPE || header.data_type != MDF_DATA_BANKS)
@@ -247,7 +248,10 @@ Status collect_velo_banks(Job *job, VeloBanks *banks) {
     found->banks = pool_take(job->queue->host, (events * VELO_SENSORS + 1) * sizeof(VeloBank));
     found->banks_in_event = queue_allocate_host(job->queue, events * sizeof(int32_t));
     found->digis_in_event = queue_allocate_host(job->queue, events * sizeof(int32_t));
+    collector.checksums = queue_allocate_host(job->queue, events * sizeof(uint32_t));
     TRY(found->banks ? job->queue->status : fail_out_of_memory());
+    if (raw->variant == LHCB_MDF)
+        mdf_checksums(raw->bytes, raw->starts, raw->events, collector.checksums);
     TRY(reserve_words(&collector, raw->starts[events] - raw->starts[0]));
     for (int event = 0; event < raw->events; event++)
         TRY(read_event(&collector, event));

@@ -3,6 +3,7 @@
  *
  *   CARD_BYTES  the card's memory
  *   CARD_LOG    a file that gets a line for each launch */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the header abbreviates */
 #define __HIP_PLATFORM_AMD__
 #include "lib/backend/kernel.h"
 
@@ -58,7 +59,7 @@ hipError_t hipSetDevice(int device) {
 }
 
 hipError_t hipSetDeviceFlags(unsigned flags) {
-    return require(flags == hipDeviceScheduleYield);
+    return require(flags == hipDeviceScheduleBlockingSync);
 }
 
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
@@ -147,3 +148,4 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
     return require(grid_x > 0 && block_x <= 1024 && grid_z * block_y * block_z == 1 &&
                    !shared_bytes && hipStreamSynchronize(stream) == hipSuccess);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
