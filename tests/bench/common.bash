@@ -34,6 +34,25 @@ statistic() {
     sed -n "s/.*\"$1\": \"\\?\\([^\",]*\\).*/\\1/p"
 }
 
+conditions='' options=() filter=unpack stages=(unpack pixel-cluster track vertex)
+
+# The jobs. Each takes the files to read, and gives `options` to every stage.
+
+filter_job() {
+    "${pin[@]}" "$filter" -q "${options[@]}" -c "$conditions" "$@"
+}
+
+chain_job() {
+    local later=() stage
+    for stage in "${stages[@]:1}"; do later+=('then' "$stage"); done
+    "${pin[@]}" chain -q "${options[@]}" unpack -c "$conditions" "$@" "${later[@]}"
+}
+
+pipeline_job() {
+    local filter=${stages[0]} stages=("${stages[@]:1}")
+    if ((${#stages[@]})); then filter_job "$@" | pipeline_job -; else filter_job "$@"; fi
+}
+
 # resize_long_file SAMPLE COPIES
 resize_long_file() {
     local bytes

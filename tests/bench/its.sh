@@ -35,16 +35,6 @@ unpack_job() {
     "${pin[@]}" unpack "${options[@]}" -c "$conditions" "$@"
 }
 
-chain_job() {
-    "${pin[@]}" chain "${options[@]}" unpack -c "$conditions" "$@" \
-        'then' pixel-cluster 'then' track 'then' vertex
-}
-
-pipeline_job() {
-    unpack_job "$@" | "${pin[@]}" pixel-cluster "${options[@]}" | track_job |
-        "${pin[@]}" vertex "${options[@]}"
-}
-
 report() {
     { track_job --stats=json "$scratch/central1.hits" >/dev/null; } 2>&1
 }

@@ -17,23 +17,6 @@ declare -A RAW_FILE=([cms-pixel]=raw.bin [cms-ecal]=events.raw [lhcb-velo]=event
 declare -A FORMAT=([cms-ecal]=--format=frd-headerless)
 sample_events=100
 
-# The jobs. Each takes the files to read, and gives `options` to every stage.
-
-filter_job() {
-    "${pin[@]}" "$filter" -q "${options[@]}" -c "$sample/conditions" "$@"
-}
-
-chain_job() {
-    local later=() stage
-    for stage in "${stages[@]:1}"; do later+=('then' "$stage"); done
-    "${pin[@]}" chain -q "${options[@]}" unpack -c "$sample/conditions" "$@" "${later[@]}"
-}
-
-pipeline_job() {
-    local filter=${stages[0]} stages=("${stages[@]:1}")
-    if ((${#stages[@]})); then filter_job "$@" | pipeline_job -; else filter_job "$@"; fi
-}
-
 through_pipe() {
     cat "$@" | cat
 }
@@ -85,6 +68,7 @@ time_jobs() {
 # prepare FOLDER EVENTS PILE_UP: leaves each stage's input in a file of that stage's name.
 prepare() {
     local options=(-b cpu) filter previous=${RAW_FILE[$detector]} sample=$scratch/$1
+    local conditions=$sample/conditions
     rm -rf "$sample"
     simulate --detector "$detector" --seed "$SEED" --events "$2" --pile-up "$3" \
         ${FORMAT[$detector]:+"${FORMAT[$detector]}"} -o "$sample"
@@ -96,7 +80,7 @@ prepare() {
 }
 
 time_sample() {
-    local backend options pin sample=$scratch/many
+    local backend options pin conditions=$scratch/many/conditions
     for backend in $BACKENDS auto; do
         options=(-b "$backend") pin=()
         if [[ $backend == cpu ]]; then

@@ -28,22 +28,6 @@ unpack_report() {
     { unpack -b "$1" -q --stats=json -c "$CONDITIONS" "$RAW" >/dev/null; } 2>&1
 }
 
-# The jobs. Each takes the files to read, and gives `options` to every stage.
-
-chain_job() {
-    "${pin[@]}" chain -q "${options[@]}" unpack -c "$CONDITIONS" "$@" \
-        'then' pixel-cluster 'then' track 'then' vertex
-}
-
-filter_job() {
-    "${pin[@]}" "$filter" -q "${options[@]}" -c "$CONDITIONS" "$@"
-}
-
-pipeline_job() {
-    filter=unpack filter_job "$@" | filter=pixel-cluster filter_job |
-        filter=track filter_job | filter=vertex filter_job
-}
-
 # rate_row LABEL JOB [SAMPLE]: a row on one core also has its ratio to the peer.
 rate_row() {
     local rate ratio=
@@ -96,7 +80,7 @@ time_one_core() {
 }
 
 time_latency() {
-    local CONDITIONS=$scratch/single/conditions seconds
+    local conditions=$scratch/single/conditions seconds
     seconds=$(for _ in 1 2 3 4 5; do
         seconds_of chain_job "$scratch/single/raw.bin"
         echo
@@ -127,6 +111,7 @@ measure_memory() {
 }
 
 choose_sample
+conditions=$CONDITIONS
 echo "$(chain --version) on ${processor:-$(uname -m)}, $(nproc) cores"
 echo "$RAW: $sample_events events, repeated to last $SECONDS_EACH s or more"
 for backend in $BACKENDS; do

@@ -32,20 +32,6 @@ report() {
     { "$1" -b "$2" -q --stats=json -c "$conditions" "${@:3}" >/dev/null; } 2>&1
 }
 
-chain_job() {
-    "${pin[@]}" chain -q "${options[@]}" unpack -c "$conditions" "$@" \
-        'then' pixel-cluster 'then' track 'then' vertex
-}
-
-filter_job() {
-    "${pin[@]}" "$filter" -q "${options[@]}" -c "$conditions" "$@"
-}
-
-pipeline_job() {
-    filter=unpack filter_job "$@" | filter=pixel-cluster filter_job |
-        filter=track filter_job | filter=vertex filter_job
-}
-
 # time_row LABEL JOB SAMPLE EVENTS
 time_row() {
     local rate sample_events=$4

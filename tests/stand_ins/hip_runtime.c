@@ -101,8 +101,8 @@ hipError_t hipFree(void *address) {
 hipError_t hipMalloc(void **address, size_t bytes) {
     const char *limit = getenv("CARD_BYTES");
     *address = memalign(MARGIN, bytes);
-    if ((used_bytes += malloc_usable_size(*address)) <=
-        (limit ? strtoull(limit, NULL, 10) : SIZE_MAX))
+    size_t size = malloc_usable_size(*address), used = atomic_fetch_add(&used_bytes, size) + size;
+    if (used <= (limit ? strtoull(limit, NULL, 10) : SIZE_MAX))
         return require(true);
     hipFree(*address);
     return hipErrorOutOfMemory;
