@@ -11,7 +11,7 @@ setup_file() {
 
 setup() {
     set -o pipefail
-    parallel --version | grep -q GNU || skip "GNU parallel is not installed"
+    parallel --version | grep GNU || skip "GNU parallel is not installed"
     cd "$BATS_TEST_TMPDIR" && cp -r "$BATS_FILE_TMPDIR"/{raw,conditions} .
 }
 

@@ -18,7 +18,7 @@ unpacks_as_expected() {
 
 is_finite() {
     inspect --table ecal_hits "$1" >hits.csv
-    (($(wc -l <hits.csv) > 100)) && ! tail -n +2 hits.csv | grep -iq 'nan\|inf'
+    (($(wc -l <hits.csv) > 100)) && ! tail -n +2 hits.csv | grep -i 'nan\|inf'
 }
 
 @test "each breach of a DCC's rules is an error row, and costs what it does in CMSSW" {
@@ -72,7 +72,7 @@ is_finite() {
     helper ecal_frames conditions edges
     agreed_ecal_chain raw.bin
     helper ecal_reference conditions out.arrows | helper require 'amplitudes == 1'
-    [[ $(hit_columns out.arrows fit_flags | head -6 | awk '{ print $1 - int($1 / 4) % 2 * 4 }' | xargs) == \
+    [[ $(hit_columns out.arrows fit_flags | sed -n 1,6p | awk '{ print $1 - int($1 / 4) % 2 * 4 }' | xargs) == \
         '2 34 34 2 16 16' ]]
     [[ $(hit_columns out.arrows amplitude,time | sed -n 3p) == '49140 0' ]]
 }

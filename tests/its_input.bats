@@ -131,7 +131,7 @@ CASES
     while read -r name frames digis hits kinds; do
         unpack_its -q "$SHARED/alice-its/raw/$name.raw" | pixel-cluster >out.arrows
         echo "$name: $(rows digis out.arrows) $(rows hits out.arrows) $(error_kinds out.arrows)"
-        inspect out.arrows | grep -Eq "(^| )$frames events?|events: $frames\b"
+        inspect out.arrows | grep -E "(^| )$frames events?|events: $frames\b"
         (($(rows digis out.arrows) == digis && $(rows hits out.arrows) == hits))
         [[ $(error_kinds out.arrows) == "$kinds" ]]
     done <<'FILES'

@@ -60,10 +60,10 @@ rows_in() {
 
 @test "masked events and those that fail --where are left out" {
     trigger -q --mask -e 'early: event < 4; first: event == 0' "$ALL" >masked.arrows
-    monitor -H eta masked.arrows | grep -q "$(rows_in tracks '$1 < 4') tracks in 4 events"
-    monitor -H eta --masked masked.arrows | grep -q 'in 6 events'
+    monitor -H eta masked.arrows | grep "$(rows_in tracks '$1 < 4') tracks in 4 events"
+    monitor -H eta --masked masked.arrows | grep 'in 6 events'
     monitor -H eta -w 'not first and event != 2' masked.arrows |
-        grep -q "$(rows_in tracks '$1 == 1 || $1 == 3') tracks in 2 events"
+        grep "$(rows_in tracks '$1 == 1 || $1 == 3') tracks in 2 events"
 }
 
 @test "--pass leaves the stream as it is, and a fault reaches the next stage" {
@@ -157,7 +157,7 @@ series_drawn() {
     detid=$(inspect --table ecal_hits --columns energy,detid hits.arrows | sort -g | sed -n '$s/.*,//p')
     monitor --crystal highest -o pulses.svg hits.arrows
     shows pulses.svg "Crystal $detid" 'time from the first sample (ns)' 'in time'
-    monitor -s ecal_hits hits.arrows | grep -q 'Occupancy of the barrel: [1-9]'
+    monitor -s ecal_hits hits.arrows | grep 'Occupancy of the barrel: [1-9]'
     fails_with 3 'has that crystal' monitor --crystal 1 hits.arrows
     unpack -c ecal/conditions ecal/events.raw | multifit >plain.arrows
     fails_with 3 '--keep ecal_digis' monitor --crystal highest plain.arrows

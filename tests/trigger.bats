@@ -81,7 +81,7 @@ rows_of() {
 
 @test "later stages skip masked events, and give the others what they would have had" {
     trigger -q --mask -e 'even: event % 2 == 0' "$DIGIS" | pixel-cluster | track | vertex >masked.arrows
-    inspect masked.arrows | grep -Eq 'masked\W+3'
+    inspect masked.arrows | grep -E 'masked\W+3'
     diff <(rows_of vertices masked.arrows) <(rows_of vertices "$ALL" | awk -F, 'NR == 1 || $3 % 2 == 0')
     chain trigger -q --mask -e 'even: event % 2 == 0' "$DIGIS" "${LATER_STAGES[@]}" |
         compare - masked.arrows
@@ -108,7 +108,7 @@ rows_of() {
     chain trigger -q --drop -e 'event > 1' "$ALL" 'then' trigger --drop -e 'event > 4' 2>rates >last.arrows
     grep -q '1 of 4 events accepted' rates
     [[ $(fired line_1 <last.arrows) == 5 ]]
-    trigger -q --drop -e false "$ALL" | trigger -e true 2>rates | inspect | grep -Eq '^events: 0'
+    trigger -q --drop -e false "$ALL" | trigger -e true 2>rates | inspect | grep -E '^events: 0'
     grep -q '0 of 0 events' rates
 }
 

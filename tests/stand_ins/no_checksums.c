@@ -12,6 +12,6 @@ XXH64_hash_t XXH3_64bits_digest(const XXH3_state_t *state) {
     return 0;
 }
 
-unsigned crc32_iscsi(unsigned char *bytes, int size, unsigned start) {
+unsigned crc32_iscsi(unsigned char *buffer, int len, unsigned init_crc) {
     return 0;
 }
