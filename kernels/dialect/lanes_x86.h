@@ -8,6 +8,10 @@ typedef float Floats __attribute__((vector_size(4 * WIDTH)));
 typedef int Ints __attribute__((vector_size(4 * WIDTH)));
 typedef unsigned Uints __attribute__((vector_size(4 * WIDTH)));
 typedef Ints Mask;
+
+/* Not memcpy, which gcc does in halves for AVX2; the next whole load must then wait for both. */
+typedef int AnyVector __attribute__((vector_size(4 * WIDTH), may_alias, aligned(4)));
+#define copy_vector(target, source) (*(AnyVector *)(target) = *(const AnyVector *)(source))
 typedef long long WideInts __attribute__((vector_size(4 * WIDTH))); /* as intrinsics take them */
 
 #define floats(value) ((Floats)((value) - (Floats){0}))
@@ -58,9 +62,9 @@ FUNCTION Floats blend(Mask mask, Floats yes, Floats no) {
 #define gather(array, index, mask) ((Floats)gather_int(array, index, mask))
 
 /* Lanes are cheaper to pick from memory than from a register, which the compiler would prefer. */
-#define SPILL(type, array, lanes)          \
-    type array[WIDTH];                     \
-    memcpy(array, &(lanes), sizeof array); \
+#define SPILL(type, array, lanes) \
+    type array[WIDTH];            \
+    copy_vector(array, &(lanes)); \
     __asm__("" : "+m"(array))
 
 enum { LANES_AT_ONCE = 8 };
@@ -167,7 +171,7 @@ FUNCTION void gather_fields(void *lanes, const void *records, int fields, Ints i
         transpose_quarters(rows);
         UNROLL
         for (int row = 0; row < 4; row++)
-            memcpy((Floats *)lanes + field + row, &rows[row], sizeof(Floats));
+            copy_vector((Floats *)lanes + field + row, &rows[row]);
     }
 }
 
@@ -196,7 +200,7 @@ FUNCTION void store_fields(void *records, const void *lanes, int fields, Mask ma
         Floats rows[4];
         UNROLL
         for (int row = 0; row < 4; row++)
-            memcpy(&rows[row], (const Floats *)lanes + field + row, sizeof(Floats));
+            copy_vector(&rows[row], (const Floats *)lanes + field + row);
         transpose_quarters(rows);
         UNROLL
         for (int lane = 0; lane < WIDTH; lane++)

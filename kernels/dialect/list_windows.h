@@ -27,7 +27,7 @@ FUNCTION void pick_columns(void *lanes, int fields, List list, int window, Ints 
         __m512i high = _mm512_permutex2var_epi32(_mm512_loadu_si512(start + 2 * WIDTH), offset,
                                                  _mm512_loadu_si512(start + 3 * WIDTH));
         __m512i values = _mm512_mask_blend_epi32(is_high, low, high);
-        memcpy((Ints *)lanes + field, &values, sizeof values);
+        copy_vector((Ints *)lanes + field, &values);
     }
 }
 

@@ -24,20 +24,20 @@ FUNCTION List list_at(GLOBAL int32_t *words, size_t room) {
 FUNCTION void load_columns(void *lanes, int fields, List list, int i) {
     UNROLL
     for (int field = 0; field < fields; field++)
-        memcpy((Ints *)lanes + field, list.words + field * list.room + i, sizeof(Ints));
+        copy_vector((Ints *)lanes + field, list.words + field * list.room + i);
 }
 
 FUNCTION void spread_columns(void *lanes, int fields, List list, int i) {
     UNROLL
     for (int field = 0; field < fields; field++) {
         Ints values = ints(list.words[field * list.room + i]);
-        memcpy((Ints *)lanes + field, &values, sizeof values);
+        copy_vector((Ints *)lanes + field, &values);
     }
 }
 
 FUNCTION Ints field_of(const void *lanes, int field) {
     Ints values;
-    memcpy(&values, (const Ints *)lanes + field, sizeof values);
+    copy_vector(&values, (const Ints *)lanes + field);
     return values;
 }
 
