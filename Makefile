@@ -28,9 +28,9 @@ KERNELS := $(basename $(wildcard kernels/*/*.c))
 KERNEL_HEADERS := $(wildcard kernels/*/*.h)
 VARIANTS := portable $(if $(VECTORS),avx2 avx512)
 FLAGS_portable = -DPROGRAM=$(subst /,_,$*)
-FLAGS_avx2 := -DVARIANT=avx2 -DLANES_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+FLAGS_avx2 := -DVARIANT=avx2 -DLANES_AVX2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt -mtune=skylake
 FLAGS_avx512 := -DVARIANT=avx512 -DLANES_AVX512 -mavx512f -mavx512dq -mavx512bw -mavx512vl \
-	-mfma -mbmi -mbmi2 -mpopcnt
+	-mfma -mbmi -mbmi2 -mpopcnt -mtune=icelake-server
 NEWEST_CUDA := $(lastword $(CUDA_ARCHITECTURES))
 CUDA_TARGETS := $(foreach number,$(CUDA_ARCHITECTURES),-gencode arch=compute_$(number),code=sm_$(number)) \
 	-gencode arch=compute_$(NEWEST_CUDA),code=compute_$(NEWEST_CUDA)
