@@ -80,7 +80,7 @@ repeat_sample() {
 
 seconds_of() {
     local start=$EPOCHREALTIME
-    "$@" >/dev/null
+    "$@" >/dev/null || kill $$ # a failure within $(...) would pass for a fast run
     calculate "$EPOCHREALTIME - $start"
 }
 

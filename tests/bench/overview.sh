@@ -69,7 +69,7 @@ time_jobs() {
 prepare() {
     local options=(-b cpu) filter previous=${RAW_FILE[$detector]} sample=$scratch/$1
     local conditions=$sample/conditions
-    rm -rf "$sample"
+    rm -rf "$sample" "$long_file.sample"
     simulate --detector "$detector" --seed "$SEED" --events "$2" --pile-up "$3" \
         ${FORMAT[$detector]:+"${FORMAT[$detector]}"} -o "$sample"
     for filter in "${stages[@]}"; do
