@@ -34,7 +34,6 @@ typedef struct {
 
 /* A wavefront runs in lockstep, and one of 64 threads serves as two warps. */
 #define warp_ballot(threads, vote) ((unsigned)(__ballot(vote) >> (__lane_id() & 32)))
-#define warp_shuffle(threads, value, from) __shfl(value, from, 32)
 #define warp_barrier(threads) (__threadfence_block(), __builtin_amdgcn_wave_barrier())
 #define fetch_to_cache(place) (void)(place)
 #define IN_CONSTANT_MEMORY
@@ -43,7 +42,6 @@ typedef struct {
 #else
 
 #define warp_ballot __ballot_sync
-#define warp_shuffle __shfl_sync
 #define warp_barrier __syncwarp
 #define fetch_to_cache(place) \
     asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(place)))

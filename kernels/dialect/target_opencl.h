@@ -40,13 +40,6 @@ FUNCTION uint warp_ballot(uint threads, int vote) {
     return votes;
 }
 
-FUNCTION int warp_shuffle(uint threads, int value, int from) {
-    __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;"
-                     : "+r"(value)
-                     : "r"(from), "r"(threads));
-    return value;
-}
-
 FUNCTION void warp_barrier(uint threads) {
     __asm__ volatile("bar.warp.sync %0;" : : "r"(threads) : "memory");
 }

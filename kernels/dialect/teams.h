@@ -17,7 +17,6 @@ typedef unsigned Vote; /* a bit for each lane of the team */
 #define team_vote_negative mask_bits
 #define vote_count __builtin_popcount
 #define store_packed_int(place, values, vote) store_compressed(place, ints(values), vote)
-#define from_team_leader(value) (value)
 FUNCTION void team_barrier(void) {}
 
 #elif TEAM_THREADS > 1
@@ -41,10 +40,6 @@ FUNCTION void team_barrier(void) {
     warp_barrier(team_in_warp());
 }
 
-FUNCTION int from_team_leader(int value) {
-    return warp_shuffle(team_in_warp(), value, first_in_warp());
-}
-
 #define vote_count(vote) ((int)count_bits(vote))
 #define votes_before(vote) vote_count((vote) & ((1u << TEAM_THREAD) - 1))
 #define own_vote(vote) ((vote) >> TEAM_THREAD & 1)
@@ -58,7 +53,6 @@ FUNCTION int from_team_leader(int value) {
 #define votes_before(vote) 0
 #define own_vote(vote) (vote)
 #define store_packed_int store
-#define from_team_leader(value) (value)
 FUNCTION void team_barrier(void) {}
 
 #endif

@@ -3,7 +3,6 @@
 #include "kernels/dialect/interface.h"
 #include "lib/core/clock.h"
 
-#include <stdint.h>
 #include <string.h>
 
 enum { MOST_GROUPS_PER_ITEM = 4096 };
@@ -54,14 +53,6 @@ Status queue_start_afresh(Queue *queue) {
     pool_recycle(&queue->scratch);
     pool_recycle(&queue->results);
     return STATUS_OK;
-}
-
-size_t queue_room(const Queue *queue) {
-    const Budget *budget = queue->scratch.budget;
-    if (!budget)
-        return SIZE_MAX;
-    size_t room = budget->limit - budget_lent_bytes(budget);
-    return budget->least_refused && budget->least_refused < room ? budget->least_refused : room;
 }
 
 static void *take(Queue *queue, Pool *pool, size_t bytes) {

@@ -39,9 +39,6 @@ MemorySource queue_pinned_memory(Queue *queue);
 
 bool queue_in_host_memory(const Queue *queue);
 
-/* A bound on further scratch, from --memory and from what the device has refused. */
-size_t queue_room(const Queue *queue);
-
 /* Uninitialised scratch or results on the device, or zeroed memory on the host. */
 void *queue_allocate(Queue *queue, size_t bytes);
 void *queue_allocate_result(Queue *queue, size_t bytes);

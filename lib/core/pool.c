@@ -89,14 +89,6 @@ void budget_release_idle(Budget *budget) {
         release_idle(pool);
 }
 
-size_t budget_lent_bytes(const Budget *budget) {
-    size_t bytes = 0;
-    for (const Pool *pool = budget->pools; pool; pool = pool->next_in_budget)
-        for (const Block *block = pool->lent; block; block = block->next)
-            bytes += block->bytes;
-    return bytes;
-}
-
 static Block *take_best_fit(Pool *pool, size_t bytes) {
     Block **best = NULL;
     int seen = 0;
@@ -117,8 +109,6 @@ static Block *try_new_block(Pool *pool, size_t bytes) {
     Block *block = malloc(sizeof *block);
     void *address = block ? pool->source.allocate(pool->source.context, bytes) : NULL;
     if (!address) {
-        if (budget && (!budget->least_refused || bytes < budget->least_refused))
-            budget->least_refused = bytes;
         free(block);
         return NULL;
     }

@@ -28,7 +28,6 @@ typedef struct {
 typedef struct {
     size_t limit, used;
     size_t allocations;                /* calls to the sources so far */
-    size_t least_refused;              /* by a source; 0 if it never did */
     bool ran_short;                    /* a request was refused, for the limit or by a source */
     bool (*ask_for_more)(void *owner); /* true if it is worth trying again */
     void *owner;
@@ -60,4 +59,3 @@ void pool_close(Pool *pool);
 void pool_join_budget(Pool *pool, Budget *budget);
 
 void budget_release_idle(Budget *budget);
-size_t budget_lent_bytes(const Budget *budget);

@@ -76,9 +76,8 @@ static Status try_batch(Worker *worker, int first, int events, bool alone, bool 
 Status process_what_fits(Worker *worker, int first, int *events) {
     Parcel *parcel = worker->parcel;
     for (bool alone = false, ran_short;;) {
-        size_t refused = worker->device_budget.least_refused; /* steps make do with less than it */
         Status status = try_batch(worker, first, *events, alone, &ran_short);
-        if (!ran_short || (alone && refused == worker->device_budget.least_refused))
+        if (!ran_short || alone)
             return status;
         if (parcel->message_count > 0) { /* these may be what took the memory */
             outbox_write_now(&worker->pipeline->outbox, parcel);
