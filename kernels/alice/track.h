@@ -3,6 +3,7 @@
 
 #include "kernels/alice/layout.h"
 #include "kernels/common/placement.h"
+#include "kernels/common/track_state.h"
 
 enum {
     HIT_BITS = 20,
@@ -163,15 +164,7 @@ typedef struct {
     ARRAY(int32_t, hit_list_start)                                                     \
     ARRAY(int8_t, charge)                                                              \
     ARRAY(float, pt)                                                                   \
-    ARRAY(float, eta)                                                                  \
-    ARRAY(float, phi)                                                                  \
-    ARRAY(float, tip)                                                                  \
-    ARRAY(float, zip)                                                                  \
-    ARRAY(float, covariance)                                                           \
-    ARRAY(float, chi2)                                                                 \
-    ARRAY(int32_t, ndof)                                                               \
-    ARRAY(float, score)                                                                \
-    ARRAY(int32_t, vertex)
+    TRACK_COLUMNS(ARRAY)
 
 DEFINE_WORK(ItsTrackWork, ITS_TRACK_ARRAYS, ItsTrackSettings);
 

@@ -149,15 +149,7 @@ typedef struct {
     ARRAY(int32_t, hit_list)                                                          \
     ARRAY(int8_t, charge)                                                             \
     ARRAY(float, pt)                                                                  \
-    ARRAY(float, eta)                                                                 \
-    ARRAY(float, phi)                                                                 \
-    ARRAY(float, tip)                                                                 \
-    ARRAY(float, zip)                                                                 \
-    ARRAY(float, covariance)                                                          \
-    ARRAY(float, chi2)                                                                \
-    ARRAY(int32_t, ndof)                                                              \
-    ARRAY(float, score)                                                               \
-    ARRAY(int32_t, vertex)                                                            \
+    TRACK_COLUMNS(ARRAY)                                                              \
     /* The candidates, if they are kept. */                                           \
     ARRAY(const int32_t, listed_offsets)                                              \
     ARRAY(int32_t, listed_hits)                                                       \

@@ -14,3 +14,15 @@ enum {
 
 /* No number in a track is larger. */
 #define TRACK_VALUE_LIMIT 1e12f
+
+/* The columns that every detector's tracks have, among the arrays of its work. */
+#define TRACK_COLUMNS(ARRAY) \
+    ARRAY(float, eta)        \
+    ARRAY(float, phi)        \
+    ARRAY(float, tip)        \
+    ARRAY(float, zip)        \
+    ARRAY(float, covariance) \
+    ARRAY(float, chi2)       \
+    ARRAY(int32_t, ndof)     \
+    ARRAY(float, score)      \
+    ARRAY(int32_t, vertex)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/common/placement.h"
+#include "kernels/common/track_state.h"
 #include "kernels/lhcb/velo_layout.h"
 
 enum {
@@ -77,15 +78,7 @@ typedef struct {
     ARRAY(float, y)                                                               \
     ARRAY(float, tx)                                                              \
     ARRAY(float, ty)                                                              \
-    ARRAY(float, eta)                                                             \
-    ARRAY(float, phi)                                                             \
-    ARRAY(float, tip)                                                             \
-    ARRAY(float, zip)                                                             \
-    ARRAY(float, covariance)                                                      \
-    ARRAY(float, chi2)                                                            \
-    ARRAY(int32_t, ndof)                                                          \
-    ARRAY(float, score)                                                           \
-    ARRAY(int32_t, vertex)
+    TRACK_COLUMNS(ARRAY)
 
 enum { HIT_COLUMNS = 7 };
 

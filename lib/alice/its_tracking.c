@@ -1,4 +1,5 @@
 #include "lib/alice/its_tracking.h"
+#include "lib/common/tracks.h"
 
 enum {
     HITS_PER_LAYER_BIN = 5,  /* at most, counting those of all layers */
@@ -316,15 +317,7 @@ static Status write_tracks(Tracking *tracking) {
     work->hit_list = job_list_output(job, "tracks", "hits", hits, &work->hit_list_start);
     work->charge = job_output(job, "tracks", "charge");
     work->pt = job_output(job, "tracks", "pt");
-    work->eta = job_output(job, "tracks", "eta");
-    work->phi = job_output(job, "tracks", "phi");
-    work->tip = job_output(job, "tracks", "tip");
-    work->zip = job_output(job, "tracks", "zip");
-    work->covariance = job_output(job, "tracks", "covariance");
-    work->chi2 = job_output(job, "tracks", "chi2");
-    work->ndof = job_output(job, "tracks", "ndof");
-    work->score = job_output(job, "tracks", "score");
-    work->vertex = job_output(job, "tracks", "vertex");
+    OUTPUT_TRACK_COLUMNS(*work, job);
     launch(tracking, &its_list_tracks_kernel, tracking->most_hits);
     launch(tracking, &its_fit_tracks_kernel, most_tracks);
     return job->queue->status;

@@ -41,6 +41,4 @@ const Detector cms_pixel_detector = {
     }
 
 const TableSchema digis_table = {"digis", 3, {DIGI_COLUMNS}};
-const TableSchema digi_runs_table = {
-    "digi_runs", 2, {{"module", TYPE_UINT16, 1}, {"first", TYPE_INT32, 1}}};
 const TableSchema plain_digis_table = {"digis", 4, {{"module", TYPE_UINT16, 1}, DIGI_COLUMNS}};

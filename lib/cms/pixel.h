@@ -7,4 +7,4 @@ extern const Detector cms_pixel_detector;
 extern const Step pixel_unpack_step, pixel_cluster_step, pixel_track_step;
 
 /* Compact digis and their runs; plain digis have a module column instead. */
-extern const TableSchema digis_table, digi_runs_table, plain_digis_table;
+extern const TableSchema digis_table, plain_digis_table;

@@ -140,15 +140,7 @@ static Status write_tracks(Tracking *tracking) {
     work->hit_list = job_list_output(job, "tracks", "hits", (int)hits, &work->hit_list_start);
     work->charge = job_output(job, "tracks", "charge");
     work->pt = job_output(job, "tracks", "pt");
-    work->eta = job_output(job, "tracks", "eta");
-    work->phi = job_output(job, "tracks", "phi");
-    work->tip = job_output(job, "tracks", "tip");
-    work->zip = job_output(job, "tracks", "zip");
-    work->covariance = job_output(job, "tracks", "covariance");
-    work->chi2 = job_output(job, "tracks", "chi2");
-    work->ndof = job_output(job, "tracks", "ndof");
-    work->score = job_output(job, "tracks", "score");
-    work->vertex = job_output(job, "tracks", "vertex");
+    OUTPUT_TRACK_COLUMNS(*work, job);
     launch_track_kernel(tracking, &write_tracks_kernel, (size_t)table_rows(job->out, "tracks"));
     return job->queue->status;
 }

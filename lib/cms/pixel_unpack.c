@@ -4,6 +4,7 @@
 #include "lib/cms/pixel.h"
 #include "lib/cms/pixel_conditions.h"
 #include "lib/cms/raw_events.h"
+#include "lib/core/runs.h"
 
 typedef struct {
     bool listed[PIXEL_FEDS];

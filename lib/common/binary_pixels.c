@@ -6,8 +6,6 @@ enum { MOST_SLICES_IN_LAUNCH = 32768 }; /* a GPU's grid has at most 65,535 rows 
 
 const TableSchema binary_digis_table = {
     "digis", 2, {{"row", TYPE_UINT16, 1}, {"col", TYPE_UINT16, 1}}};
-const TableSchema binary_digi_runs_table = {
-    "digi_runs", 2, {{"module", TYPE_UINT16, 1}, {"first", TYPE_INT32, 1}}};
 const TableSchema plain_binary_digis_table = {
     "digis", 3, {{"module", TYPE_UINT16, 1}, {"row", TYPE_UINT16, 1}, {"col", TYPE_UINT16, 1}}};
 static const TableSchema digi_hit_column = {"digis", 1, {{"hit", TYPE_INT32, 1}}};
@@ -34,7 +32,7 @@ Status provide_binary_digis(Setup *setup, bool *plain) {
     if (*plain)
         return setup_provide(setup, &plain_binary_digis_table);
     TRY(setup_provide(setup, &binary_digis_table));
-    return setup_provide(setup, &binary_digi_runs_table);
+    return setup_provide(setup, &digi_runs_table);
 }
 
 /* With one value to spare, so that the last line of pixels does not touch what comes next. */
@@ -49,7 +47,7 @@ Status open_binary_clusterer(BinaryClusterer *clusterer, Setup *setup, BinarySen
     BinaryClusterWork *work = &clusterer->work;
     bool plain = !schema_table(setup->input, "digi_runs");
     TRY(setup_require(setup, &binary_digis_table));
-    TRY(setup_require(setup, plain ? &plain_binary_digis_table : &binary_digi_runs_table));
+    TRY(setup_require(setup, plain ? &plain_binary_digis_table : &digi_runs_table));
     clusterer->sensors = sensors;
     work->settings.plain = plain;
     work->settings.slices_in_event = (sensors.modules - 1) / SLICE_MODULES + 1;

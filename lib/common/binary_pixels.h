@@ -7,7 +7,7 @@
 
 /* What unpack provides: digis and digi_runs, or plain digis if they are kept. Digis may come in any
  * order and be repeated, but with more than SLICE_MODULES modules they must ascend by module. */
-extern const TableSchema binary_digis_table, binary_digi_runs_table, plain_binary_digis_table;
+extern const TableSchema binary_digis_table, plain_binary_digis_table;
 MUST_USE Status provide_binary_digis(Setup *setup, bool *plain);
 
 /* module, local_x, local_y, size_x, size_y and n_pixels; and x, y, z, var_x and var_y. */

@@ -8,3 +8,17 @@ extern const TableSchema tracks_table;
 
 /* Fails if a track names a hit that the event cannot have. */
 MUST_USE Status check_track_hits(const Batch *batch, int event);
+
+/* Points the TRACK_COLUMNS of a work at new columns of the job's output. */
+#define OUTPUT_TRACK_COLUMNS(work, job)                              \
+    do {                                                             \
+        (work).eta = job_output(job, "tracks", "eta");               \
+        (work).phi = job_output(job, "tracks", "phi");               \
+        (work).tip = job_output(job, "tracks", "tip");               \
+        (work).zip = job_output(job, "tracks", "zip");               \
+        (work).covariance = job_output(job, "tracks", "covariance"); \
+        (work).chi2 = job_output(job, "tracks", "chi2");             \
+        (work).ndof = job_output(job, "tracks", "ndof");             \
+        (work).score = job_output(job, "tracks", "score");           \
+        (work).vertex = job_output(job, "tracks", "vertex");         \
+    } while (0)

@@ -127,3 +127,6 @@ Status expand_runs(const Batch *batch, const Schema *plain, Pool *pool, Batch *e
     }
     return STATUS_OK;
 }
+
+const TableSchema digi_runs_table = {
+    "digi_runs", 2, {{"module", TYPE_UINT16, 1}, {"first", TYPE_INT32, 1}}};

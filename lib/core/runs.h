@@ -5,6 +5,8 @@
 
 #include "lib/core/batch.h"
 
+extern const TableSchema digi_runs_table;
+
 /* Checks that the runs of each compact table in a host batch cover exactly this event's rows. */
 MUST_USE Status check_runs(const Batch *batch, int event);
 

@@ -3,6 +3,7 @@
 
 #include "kernels/common/track_state.h"
 #include "lib/common/binary_pixels.h"
+#include "lib/common/tracks.h"
 #include "lib/lhcb/velo.h"
 #include "lib/lhcb/velo_conditions.h"
 
@@ -156,15 +157,7 @@ static Status track(const void *state, Job *job) {
     work.y = job_output(job, "tracks", "y");
     work.tx = job_output(job, "tracks", "tx");
     work.ty = job_output(job, "tracks", "ty");
-    work.eta = job_output(job, "tracks", "eta");
-    work.phi = job_output(job, "tracks", "phi");
-    work.tip = job_output(job, "tracks", "tip");
-    work.zip = job_output(job, "tracks", "zip");
-    work.covariance = job_output(job, "tracks", "covariance");
-    work.chi2 = job_output(job, "tracks", "chi2");
-    work.ndof = job_output(job, "tracks", "ndof");
-    work.score = job_output(job, "tracks", "score");
-    work.vertex = job_output(job, "tracks", "vertex");
+    OUTPUT_TRACK_COLUMNS(work, job);
     queue_launch(job->queue, &fit_velo_tracks_kernel, &work, job->in->events,
                  2 * (table_rows(job->out, "tracks") / job->in->events));
     return job->queue->status;
